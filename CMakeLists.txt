@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.22)
+project(engram VERSION 0.1.0 DESCRIPTION "Image pipelines on associative memories" LANGUAGES C CXX)
+
+option(ENGRAM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(ENGRAM_WERROR "Treat warnings as errors" OFF)
+set(ENGRAM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+include(cmake/Settings.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/EngramPlugin.cmake)
+
+add_subdirectory(core)
+add_subdirectory(plugins)
+
+if(ENGRAM_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

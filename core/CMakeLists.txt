@@ -1,0 +1,5 @@
+add_library(engram-sdk INTERFACE)
+add_library(engram::sdk ALIAS engram-sdk)
+target_include_directories(engram-sdk INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_compile_features(engram-sdk INTERFACE cxx_std_20)
+target_link_libraries(engram-sdk INTERFACE Eigen3::Eigen)

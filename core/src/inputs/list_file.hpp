@@ -1,0 +1,19 @@
+// CSV lists of images, as OpenCV's samples and spreadsheets write them.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace engram::host {
+
+// Paths are as written in the list, made relative to its folder.
+struct ListRow {
+  std::string path;
+  std::string label;     // empty if the list gives none
+  std::string response;  // the paired image, if any
+};
+
+// Errors give the row and the reason; the caller adds the list's name.
+std::vector<ListRow> read_list(const std::string& path);
+
+}  // namespace engram::host

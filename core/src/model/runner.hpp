@@ -1,0 +1,39 @@
+// Answers inputs with a trained model, and runs the writers.
+#pragma once
+
+#include "inputs/listing.hpp"
+#include "model/output_folder.hpp"
+#include "model/record_data.hpp"
+
+namespace engram::host {
+
+class Runner {
+ public:
+  using Receiver = std::function<void(const Item&, const Record&)>;
+
+  Runner(const ModelData& model, RunOptions options);
+
+  // Both run on many threads, and an exception fails only that item.
+  std::function<void(Item&)> after_loading;    // the item has one sample, whose `key` is still its `image`
+  std::function<void(Item&)> after_answering;  // before the writers
+  // Arrays that those two add to the samples, to be shown in the records.
+  std::vector<std::string> fields;
+
+  // Calls `receive` in input order on this thread, once for each record. Returns how many there were.
+  Index run(const Listing& listing, const Receiver& receive);
+  // Lets the writers sum up.
+  void finish(const Json& summary);
+
+ private:
+  void write(std::vector<Item>& items);
+  void deliver(Item& item, const Receiver& receive);
+  Json record_fields(const Item& item, const Store& sample) const;
+
+  const ModelData& model_;
+  RunOptions options_;
+  Calls calls_;
+  std::optional<OutputFolder> folder_;
+  std::vector<Stage> writers_;
+};
+
+}  // namespace engram::host

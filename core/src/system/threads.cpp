@@ -1,0 +1,99 @@
+#include "system/threads.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <cstdlib>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+namespace engram::host {
+namespace {
+
+constexpr long most_threads = 256;
+
+struct Loop {
+  Index count;
+  const std::function<void(Index)>& body;
+  std::atomic<Index> next = 0;
+  std::atomic_flag failed{};
+  std::exception_ptr failure{};
+
+  void work() noexcept {
+    try {
+      for (Index index = next++; index < count; index = next++) body(index);
+    } catch (...) {
+      next = count;
+      if (!failed.test_and_set()) failure = std::current_exception();
+    }
+  }
+};
+
+class Pool {
+ public:
+  Pool() {
+    for (int i = 1; i < thread_count(); ++i)
+      workers_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
+  }
+
+  // Does nothing if the pool is taken.
+  void run(Loop& loop) {
+    std::unique_lock lock(mutex_);
+    if (loop_ != nullptr) return;
+    loop_ = &loop;
+    lock.unlock();
+    started_.notify_all();
+    loop.work();
+    lock.lock();
+    finished_.wait(lock, [&] { return helping_ == 0; });
+    loop_ = nullptr;
+  }
+
+ private:
+  void serve(const std::stop_token& stop) {
+    std::unique_lock lock(mutex_);
+    while (started_.wait(lock, stop, [&] { return loop_ != nullptr && loop_->next < loop_->count; })) {
+      Loop& loop = *loop_;
+      ++helping_;
+      lock.unlock();
+      loop.work();
+      lock.lock();
+      if (--helping_ == 0) finished_.notify_one();
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable_any started_;
+  std::condition_variable finished_;
+  Loop* loop_ = nullptr;
+  int helping_ = 0;
+  std::vector<std::jthread> workers_;
+};
+
+}  // namespace
+
+int thread_count() {
+  static const int count = [] {
+    if (const char* wanted = std::getenv("ENGRAM_THREADS")) {
+      return static_cast<int>(std::clamp(std::strtol(wanted, nullptr, 10), 1L, most_threads));
+    }
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  }();
+  return count;
+}
+
+void parallel_for(Index count, const std::function<void(Index)>& body) {
+  Loop loop{count, body};
+  if (count > 1 && thread_count() > 1) {
+    static Pool pool;
+    pool.run(loop);
+  }
+  loop.work();  // everything, if the pool was not used
+  if (loop.failure) std::rethrow_exception(loop.failure);
+}
+
+}  // namespace engram::host

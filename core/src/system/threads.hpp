@@ -1,0 +1,16 @@
+#pragma once
+
+#include <engram/array.hpp>
+
+#include <functional>
+
+namespace engram::host {
+
+// ENGRAM_THREADS, or the number of cores that this process may use.
+int thread_count();
+
+// Calls body(0) ... body(count - 1), starting them in order, and rethrows the first exception. While the pool is
+// taken, by an enclosing loop or by another thread, the loop runs on the calling thread alone.
+void parallel_for(Index count, const std::function<void(Index)>& body);
+
+}  // namespace engram::host

@@ -1,0 +1,19 @@
+# One folder a plugin. Each may include the code that plugins share as "support/NAME.hpp".
+include_directories(${CMAKE_CURRENT_SOURCE_DIR})
+add_custom_target(engram-plugins)
+
+file(GLOB shared_parts CONFIGURE_DEPENDS support/*.cmake)
+foreach(part IN LISTS shared_parts)
+  include(${part})
+endforeach()
+
+foreach(kind loaders transforms memories writers)
+  set(ENGRAM_PLUGIN_FOLDER ${PROJECT_BINARY_DIR}/lib/engram/${kind})
+  file(GLOB lists CONFIGURE_DEPENDS ${kind}/*/CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    cmake_path(GET folder FILENAME name)
+    add_subdirectory(${folder})
+    add_dependencies(engram-plugins ${name}-plugin)
+  endforeach()
+endforeach()
