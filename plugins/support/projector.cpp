@@ -1,0 +1,225 @@
+#include "support/projector.hpp"
+
+#include <algorithm>
+
+namespace engram {
+namespace {
+
+constexpr Index kept_entries = Index{1} << 26;
+
+bool is_dual(const State& state) { return !state.has("scatter"); }
+
+// G -> H G H with H = I - 1 1ᵀ / p: the Gram matrix of the centred patterns. Returns G's column means, the patterns'
+// inner products with their mean.
+RowOf<double> center_gram(MapOf<double> gram) {
+  RowOf<double> means = gram.colwise().mean();
+  const RowOf<double> shift = means.array() - means.mean();
+  for (Index row = 0; row < gram.rows(); ++row) gram.row(row).array() -= shift.array() + means(row);
+  return means;
+}
+
+// The dual form: a recall is cᵀ A, with coefficients c = (G + ridge I)⁺ A x.
+struct Dual {
+  View whitener;
+  RowOf<double> overlap_with_mean;  // empty unless centred
+
+  // Works in `gram` (p x p), which then holds the whitener.
+  static Dual factorise(const View& patterns, MapOf<double> gram, const Projector& rule) {
+    multiply(patterns, patterns.t(), gram);
+    RowOf<double> overlap_with_mean;
+    Index rank = rule.rank;
+    if (rule.center) {
+      // Centring makes 1 a null vector. No centred key has a part along it, so making it the leading eigenvector
+      // changes no recall, lets Cholesky's method through, and keeps rounding errors from counting as directions.
+      const double fill = gram.diagonal().mean();
+      overlap_with_mean = center_gram(gram);
+      gram.array() += fill;
+      if (rank > 0) ++rank;
+    }
+    return {View(gram).middle_rows(0, whiten_in_place(gram, rule.ridge, rank)), overlap_with_mean};
+  }
+
+  static Dual stored_in(const State& state) {
+    Dual dual{state.find("whitener"), {}};
+    if (state.has("overlap_with_mean")) dual.overlap_with_mean = state.row<double>("overlap_with_mean");
+    return dual;
+  }
+
+  bool centred() const { return overlap_with_mean.size() > 0; }
+
+  // Each row times (G + ridge I)⁺.
+  Matrix solve(Matrix rows) const {
+    if (whitener.rows() == 0) return Matrix::Zero(rows.rows(), rows.cols());
+    if (centred()) rows.colwise() -= rows.rowwise().mean().eval();
+    return product(product(rows, whitener.t()), whitener);
+  }
+
+  Matrix coefficients(const View& keys, const View& patterns) const {
+    Matrix overlaps = product(keys, patterns.t());
+    if (!centred()) return solve(std::move(overlaps));
+    return solve(overlaps.rowwise() - overlap_with_mean).array() + 1.0 / static_cast<double>(patterns.rows());
+  }
+
+  // Refits each row with c_g = 0 for the patterns g of its source: c -= c_g (P_gg)⁺ P_g, where P = (G + ridge I)⁺.
+  void leave_out(Matrix& coefficients, std::span<const std::int32_t> left_out,
+                 std::span<const std::int32_t> sources) const {
+    parallel_for(coefficients.rows(), [&](Index row) {
+      const Index first = std::ranges::find(sources, left_out[row]) - sources.begin();
+      const Index count = std::ranges::count(sources, left_out[row]);
+      if (count == coefficients.cols()) coefficients.row(row).setZero();
+      if (count == 0 || count == coefficients.cols()) return;
+      Matrix units = Matrix::Zero(count, coefficients.cols());
+      units.middleCols(first, count).setIdentity();
+      const Matrix inverse_rows = solve(std::move(units));
+      const Matrix corner = whiten(inverse_rows.middleCols(first, count));
+      if (corner.rows() == 0) return;
+      const Matrix own = coefficients.block(row, first, 1, count);
+      multiply(own, solve_whitened(corner, inverse_rows), coefficients.middleRows(row, 1), -1, 1);
+    });
+  }
+};
+
+// Aᵀ A, about the mean if centred.
+Matrix scatter_of(const State& state, bool center) {
+  Matrix scatter = state.matrix<double>("scatter");
+  if (center) {
+    const RowOf<double> mean = Projector::mean(state);
+    const double rounding = 1e-13 * scatter.diagonal().maxCoeff();
+    multiply(View(mean).t(), mean, scatter, -state.get("count").number(), 1);
+    scatter = (scatter.array().abs() > rounding).select(scatter, 0);
+  }
+  return scatter;
+}
+
+// The primal form: M = (S_kk + ridge I)⁺ S_k maps the entries k of a key to the whole recall.
+Matrix primal_matrix(const Matrix& known_scatter, const Matrix& known_rows, const Projector& rule) {
+  const Matrix whitener = whiten(known_scatter, rule.ridge, rule.rank);
+  if (whitener.rows() == 0) return Matrix::Zero(known_rows.rows(), known_rows.cols());
+  return solve_whitened(whitener, known_rows);
+}
+
+// mean + (x - known_mean) M
+MatrixOf<float> primal_recall(const View& keys, const View& matrix, const RowOf<double>& known_mean,
+                              const RowOf<double>& mean) {
+  const RowOf<double> offset = mean - product(known_mean, matrix);
+  return (product(keys, matrix).rowwise() + offset).cast<float>();
+}
+
+RowOf<double> origin_of(const State& state, bool center) {
+  return center ? Projector::mean(state) : RowOf<double>::Zero(state.get("sum").size());
+}
+
+RowOf<double> sum_of_rows(const View& rows) { return product(RowOf<double>::Ones(rows.rows()).eval(), rows); }
+
+// Some columns of an array, in its own element type.
+class Columns {
+ public:
+  Columns(const Array& array, std::span<const Index> columns)
+      : bytes_(array.rows() * columns.size() * element_bytes(array.type())),
+        view_(bytes_.data(), array.type(), array.rows(), std::ssize(columns), std::ssize(columns)) {
+    with_element(array.type(), [&]<class T>(T) {
+      parallel_for(array.rows(), [&](Index row) {
+        const auto* in = static_cast<const T*>(array[row].data());
+        std::ranges::transform(columns, reinterpret_cast<T*>(bytes_.data()) + row * columns.size(),
+                               [in](Index column) { return in[column]; });
+      });
+    });
+  }
+  const View& view() const { return view_; }
+
+ private:
+  std::vector<std::byte> bytes_;
+  View view_;
+};
+
+}  // namespace
+
+void Projector::describe(Schema& schema) {
+  schema.option("ridge", ridge, "Added to the Gram matrix's diagonal, with white as 1; damps weak directions")
+      .at_least(0);
+  schema.option("rank", rank, "Keep only this many leading directions; 0 keeps all").at_least(0);
+  schema.option("center", center, "Project about the mean pattern instead of the origin");
+}
+
+Plan Projector::plan(Batch first) {
+  const Index entries = first.keys().cols();
+  return {.gather = std::max(entries, kept_entries / entries), .keep = true};
+}
+
+void Projector::train(Batch all, StateWriter state) const {
+  const Array patterns = all.keys();
+  if (patterns.rows() > patterns.cols()) {
+    accumulate(all, 1, state);
+    finish(state);
+    return;
+  }
+  const MapOf<double> whitener = state.put_matrix("whitener", all.size(), all.size());
+  const Dual dual = Dual::factorise(patterns, whitener, *this);
+  if (dual.whitener.rows() < all.size()) state.put("whitener", whitener.topRows(dual.whitener.rows()));
+  if (center) state.put("overlap_with_mean", dual.overlap_with_mean);
+}
+
+void Projector::accumulate(Batch batch, double weight, StateWriter state) {
+  const View patterns = batch.keys();
+  multiply(patterns.t(), patterns, state.sums("scatter", patterns.cols(), patterns.cols()), weight, 1);
+  state.sums("sum", 1, patterns.cols()) += weight * sum_of_rows(patterns);
+  state.sums("count", 1, 1)(0) += weight * static_cast<double>(patterns.rows());
+}
+
+void Projector::finish(StateWriter state) const {
+  const Matrix scatter = scatter_of(state, center);
+  state.put("matrix", primal_matrix(scatter, scatter, *this));
+}
+
+MatrixOf<float> Projector::project(const View& keys, State state) const {
+  if (is_dual(state)) {
+    const Array patterns = state.patterns().keys();
+    return product<float>(Dual::stored_in(state).coefficients(keys, patterns), patterns);
+  }
+  const RowOf<double> origin = origin_of(state, center);
+  return primal_recall(keys, state.get("matrix"), origin, origin);
+}
+
+MatrixOf<float> Projector::project(Batch batch, State state) const {
+  if (!state.held_out() || !is_dual(state)) return project(batch.keys(), state);
+  const Batch stored = state.patterns();
+  const Dual dual = Dual::stored_in(state);
+  Matrix coefficients = dual.coefficients(batch.keys(), stored.keys());
+  dual.leave_out(coefficients, batch.sources(), stored.sources());
+  return product<float>(coefficients, stored.keys());
+}
+
+MatrixOf<float> Projector::project_known(const Array& keys, std::span<const Index> entries, State state) const {
+  const Columns known_keys(keys, entries);
+  if (is_dual(state)) {
+    const Array patterns = state.patterns().keys();
+    const Columns known_patterns(patterns, entries);
+    Matrix gram(patterns.rows(), patterns.rows());
+    const Dual dual = Dual::factorise(known_patterns.view(), {gram.data(), gram.rows(), gram.cols()}, *this);
+    return product<float>(dual.coefficients(known_keys.view(), known_patterns.view()), patterns);
+  }
+  const Matrix known_rows = scatter_of(state, center)(entries, Eigen::indexing::all);
+  const RowOf<double> origin = origin_of(state, center);
+  const Matrix matrix = primal_matrix(known_rows(Eigen::indexing::all, entries), known_rows, *this);
+  return primal_recall(known_keys.view(), matrix, origin(entries), origin);
+}
+
+Matrix Projector::axes(State state, Index count) const {
+  if (rank > 0) count = std::min<Index>(count, rank);
+  const bool dual = is_dual(state);
+  Matrix moments = dual ? gram(state.patterns().keys()) : scatter_of(state, center);
+  if (dual && center) center_gram({moments.data(), moments.rows(), moments.cols()});
+  const Spectrum spectrum = eigenvectors(std::move(moments), count);
+  constexpr double negligible = 1e-10;
+  count = (spectrum.values.array() > negligible * std::max(spectrum.values(0), 1.0)).count();
+  if (!dual || count == 0) return spectrum.vectors.topRows(count);
+  return product(spectrum.vectors.topRows(count), state.patterns().keys()).rowwise().normalized();
+}
+
+RowOf<double> Projector::mean(State state) {
+  if (!is_dual(state)) return state.row<double>("sum") / state.get("count").number();
+  const Array patterns = state.patterns().keys();
+  return sum_of_rows(patterns) / static_cast<double>(patterns.rows());
+}
+
+}  // namespace engram

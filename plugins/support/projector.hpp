@@ -1,0 +1,37 @@
+// The projection rule, x -> A A⁺ x, for memories that project on the span of their patterns. With a ridge it is
+// A (Aᵀ A + ridge I)⁻¹ Aᵀ x. Dependent patterns give the minimum-norm answer.
+#pragma once
+
+#include <engram/memory.hpp>
+
+namespace engram {
+
+// A memory forwards its own calls to these. The state is the whitened Gram matrix of the patterns (dual form) if they
+// are fewer than their entries, and otherwise their scatter matrix and M itself (primal form).
+struct Projector {
+  double ridge = 0;
+  int rank = 0;
+  bool center = false;
+
+  void describe(Schema& schema);
+
+  // Keeps the patterns, unless they are both many and more than their entries.
+  static Plan plan(Batch first);
+  void train(Batch all, StateWriter state) const;
+  static void accumulate(Batch batch, double weight, StateWriter state);
+  void finish(StateWriter state) const;
+
+  // The recall of each row of `keys`, which need not be images. White is 1.
+  MatrixOf<float> project(const View& keys, State state) const;
+  // The same for a batch. In the dual form, held-out patterns are answered without their source.
+  MatrixOf<float> project(Batch batch, State state) const;
+  // The recall that best fits the listed entries of each key; the other entries are not read.
+  MatrixOf<float> project_known(const Array& keys, std::span<const Index> entries, State state) const;
+
+  // Up to `count` leading principal axes of the stored patterns, one a row.
+  Matrix axes(State state, Index count) const;
+  // The average stored pattern.
+  static RowOf<double> mean(State state);
+};
+
+}  // namespace engram
