@@ -1,0 +1,3 @@
+find_package(OpenCV REQUIRED COMPONENTS imgproc imgcodecs)
+add_executable(engram-draw-samples main.cpp faces.cpp letters.cpp parts.cpp)
+target_link_libraries(engram-draw-samples PRIVATE opencv_imgproc opencv_imgcodecs fmt::fmt)
