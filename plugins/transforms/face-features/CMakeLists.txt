@@ -1,0 +1,1 @@
+engram_add_plugin(face-features SOURCES face_features.cpp LIBRARIES engram-orientations)

@@ -1,0 +1,100 @@
+// Two descriptions of a face, side by side. `shape` survives turns of the head and small shifts, but it is made of
+// shading, so it counts only as far as the light is even. `texture` survives any light, but needs the same pose.
+#include "filters.hpp"
+#include "support/orientations.hpp"
+
+#include <engram/transform.hpp>
+
+#include <Eigen/Core>
+
+namespace {
+
+using namespace engram;
+using support::directions;
+using support::Plane;
+using Features = Eigen::ArrayXf;
+
+constexpr int shape_columns = 4;
+constexpr int shape_rows = 6;
+constexpr int texture_cell = 4;  // pixels
+constexpr float darkest = 1.0F / 255;
+
+Eigen::Map<Features> values_of(Plane& plane) { return {plane.pixels.data(), std::ssize(plane.pixels)}; }
+
+// Mean 0 and length 1, or all zeros.
+Features standardised(const Features& features) { return (features - features.mean()).matrix().normalized(); }
+
+Features histograms(const Plane& plane, int columns, int rows, float contrast) {
+  const auto [across, down] = faces::gradient(plane);
+  const std::vector<float> all = support::orientation_histograms(across, down, columns, rows, contrast);
+  return Features::Map(all.data(), std::ssize(all));
+}
+
+// Faces are nearly symmetric, so a share of the mirror image stands in for the head turned the other way.
+Features shape(const Plane& logarithm) {
+  const Features seen = histograms(faces::blurred(logarithm, 1), shape_columns, shape_rows, 0.3F);
+  Features both(seen.size());
+  for (int cell = 0; cell < shape_columns * shape_rows; ++cell) {
+    const int opposite = cell + shape_columns - 1 - 2 * (cell % shape_columns);
+    for (int d = 0; d < directions; ++d) {
+      const int reflected = (directions * 3 / 2 - d) % directions;
+      both(cell * directions + d) = seen(cell * directions + d) + 0.4F * seen(opposite * directions + reflected);
+    }
+  }
+  return standardised(both);
+}
+
+// Light multiplies the picture and varies slowly, so a band-pass filter on the logarithm removes it.
+Features texture(const Plane& logarithm) {
+  Plane detail = faces::blurred(logarithm, 0.5F);
+  Plane light = faces::blurred(detail, 2);
+  values_of(detail) -= values_of(light);
+  return standardised(histograms(detail, detail.width / texture_cell, detail.height / texture_cell, 0.2F));
+}
+
+// From the darkest and brightest of six patches in the middle of the face: 1 up to a ratio of 2, and 0 from 4 on.
+float evenness(const Plane& face) {
+  const Eigen::Map<const Eigen::ArrayXXf> pixels(face.pixels.data(), face.width, face.height);
+  const int width = face.width / 4;
+  const int height = face.height * 5 / 16;
+  const auto patches =
+      Eigen::Array<float, 3, 2>::NullaryExpr([&](Index column, Index row) {
+        return pixels.block(face.width / 8 + column * width, face.height / 4 + row * height, width, height).mean() +
+               darkest;
+      }).eval();
+  return std::clamp(4 * patches.minCoeff() / patches.maxCoeff() - 1, 0.0F, 1.0F);
+}
+
+struct FaceFeatures {
+  static constexpr About about{.name = "face-features",
+                               .summary = "Describes a cropped face so that pose and lighting matter little"};
+  float texture_weight = 0.15F;
+
+  void describe(Schema& schema) {
+    schema.option("texture", texture_weight, "Weight of fine texture, with shape as 1; more suits harsh light")
+        .at_least(0.001);
+  }
+
+  void apply(Sample sample, Call /*call*/) const {
+    Plane face(sample.key());
+    if (std::min(face.width, face.height) < 16) throw Error("a face needs 16 pixels a side. Digitize it at 80x96");
+    values_of(face) = values_of(face).max(0);
+    const float shape_weight = evenness(face);
+    values_of(face) = (values_of(face) + darkest).log();
+
+    const Features coarse = std::sqrt(shape_weight) * shape(face);
+    const Features fine = std::sqrt(texture_weight) * texture(face);
+    Features both(coarse.size() + fine.size());
+    both << coarse, fine;
+
+    // Patterns are compared by correlation, so each may have its own scale.
+    both = 128.5F + 127 * both / std::max(both.abs().maxCoeff(), 1e-9F);
+    const auto key = sample.put<std::uint8_t>("key", {1, both.size(), 1});
+    std::ranges::transform(both, key.begin(), [](float value) { return static_cast<std::uint8_t>(value); });
+    sample.remove("missing");
+  }
+};
+
+}  // namespace
+
+ENGRAM_TRANSFORM(FaceFeatures)

@@ -1,0 +1,1 @@
+engram_add_plugin(frame-glyph SOURCES frame_glyph.cpp)

@@ -1,0 +1,87 @@
+#include "ink.hpp"
+#include "moments.hpp"
+
+#include <engram/transform.hpp>
+
+namespace {
+
+using namespace engram;
+using support::Plane;
+
+// The means of squares of factor x factor pixels, inside a blank margin one pixel wide.
+Plane reduced(const Plane& ink, int factor) {
+  Plane small((ink.width + factor - 1) / factor + 2, (ink.height + factor - 1) / factor + 2);
+  const float share = 1 / static_cast<float>(factor * factor);
+  for (int y = 0; y < ink.height; ++y) {
+    const float* line = ink.row(y);
+    for (int offset = 0; offset < factor; ++offset) {
+      float* out = small.row(y / factor + 1) + 1;
+      for (int x = offset; x < ink.width; x += factor) *out++ += share * line[x];
+    }
+  }
+  return small;
+}
+
+// Bilinear; beyond the picture, its edge repeats.
+void resample(const Plane& from, const Affine& to_from, int size, float* out) {
+  const auto locate = [](double at, int count) {
+    at = std::clamp(at, 0.0, count - 1.0);
+    const int before = std::min(static_cast<int>(at), count - 2);
+    return std::pair(before, static_cast<float>(at - before));
+  };
+  for (int y = 0; y < size; ++y) {
+    const auto [start, level] = to_from(0, y);  // rows map to rows
+    const auto [top, down] = locate(level, from.height);
+    const float* upper = from.row(top);
+    const float* lower = from.row(top + 1);
+    for (int x = 0; x < size; ++x) {
+      const auto [left, along] = locate(start + to_from.m[0] * x, from.width);
+      const float above = upper[left] + along * (upper[left + 1] - upper[left]);
+      const float below = lower[left] + along * (lower[left + 1] - lower[left]);
+      *out++ = above + down * (below - above);
+    }
+  }
+}
+
+struct FrameGlyph {
+  static constexpr About about{.name = "frame-glyph",
+                               .summary = "Finds a glyph in either ink, and centres, scales and straightens it"};
+  int size = 30;
+  double deskew = 0.7;
+
+  void describe(Schema& schema) {
+    schema.option("size", size, "Side of the square result, in pixels").between(4, 1024).sets_size();
+    schema.option("deskew", deskew, "Share of the slant to remove").between(0, 1);
+  }
+
+  // The frame spans 4.5 standard deviations of the longer axis. The shorter one is widened only half way to a square,
+  // which evens out wide and narrow hands but keeps I apart from O.
+  Affine frame(const glyph::Moments& ink) const {
+    const double slant = deskew * std::clamp(ink.xy / ink.yy, -1.0, 1.0);
+    const double width = std::sqrt(ink.xx - 2 * slant * ink.xy + slant * slant * ink.yy);
+    const double height = std::sqrt(ink.yy);
+    const double longer = std::max(width, height);
+    const double step_x = 4.5 * std::sqrt(longer * width) / size;
+    const double step_y = 4.5 * std::sqrt(longer * height) / size;
+    const double middle = (size - 1) / 2.0;
+    return Affine{{step_x, slant * step_y, ink.x, 0, step_y, ink.y}} * Affine{{1, 0, -middle, 0, 1, -middle}};
+  }
+
+  void apply(Sample sample, Call /*call*/) const {
+    Plane ink(sample.key());
+    const Array mask = sample.find(sample.has("missing") ? "missing" : "mask");
+    if (mask.size() == std::ssize(ink.pixels)) glyph::fill_missing(ink, mask.values<std::uint8_t>());
+    glyph::extract_ink(ink);
+
+    const Affine to_ink = frame(glyph::moments_of(ink));
+    const int factor = std::max(static_cast<int>(std::min(to_ink.m[0], to_ink.m[4])), 1);
+    const Affine to_reduced = Affine{{1, 0, 1, 0, 1, 1}} * Affine::stretch(factor, factor, 1, 1);
+    resample(reduced(ink, factor), to_reduced * to_ink, size, sample.put<float>("key", {size, size, 1}).data());
+    sample.regrid(to_ink);
+    sample.remove("missing");
+  }
+};
+
+}  // namespace
+
+ENGRAM_TRANSFORM(FrameGlyph)

@@ -1,0 +1,1 @@
+engram_add_plugin(gradients SOURCES gradients.cpp LIBRARIES engram-orientations)
