@@ -1,0 +1,249 @@
+#include "local_filters.hpp"
+
+#include <cmath>
+
+namespace novelty {
+
+using engram::MatrixOf;
+using engram::State;
+using engram::View;
+
+namespace {
+
+// Variance below this share of the vectors' energy is rounding error in the sums.
+constexpr double rounding = 1e-11;
+// Vectors converted to f64 at a time.
+constexpr Index chunk_vectors = 4096;
+
+}  // namespace
+
+// The two outputs, written a set of cells at a time.
+class LocalFilters::Answers {
+ public:
+  Answers(const engram::Outputs& out, const engram::Array& keys, bool hard)
+      : novelty_(out.pattern("novelty").data(), keys.size() / keys.channels(), keys.channels()),
+        map_(out.pattern("map", {keys.height(), keys.width(), 1}).data()),
+        hard_(hard) {}
+
+  void put(const std::vector<Index>& cells, const MatrixOf<float>& centred, const MatrixOf<float>& novelty) {
+    for (Index i = 0; i < std::ssize(cells); ++i) {
+      novelty_.row(cells[i]) = novelty.row(i);
+      map_[cells[i]] = std::sqrt(std::max(0.0F, novelty.row(i).dot((hard_ ? novelty : centred).row(i))));
+    }
+  }
+  float& map(Index cell) { return map_[cell]; }
+  auto novelty(Index cell) { return novelty_.row(cell); }
+
+ private:
+  engram::MapOf<float> novelty_;
+  float* map_;
+  bool hard_;
+};
+
+LocalFilters::LocalFilters(const Settings& settings, const engram::Shape& grid)
+    : settings_(settings),
+      height_(static_cast<int>(grid[0])),
+      width_(static_cast<int>(grid[1])),
+      channels_(grid[2]),
+      zones_(zones_of(settings.form, height_, width_)) {}
+
+Moments LocalFilters::stored(const State& state, Index zone) const {
+  return Moments::unpack(state.matrix<double>("moments").row(zone).data(), channels_);
+}
+
+Moments LocalFilters::pooled(const State& state) const {
+  const auto moments = state.matrix<double>("moments");
+  Row total = Row::Zero(moments.cols());
+  for (Index zone = 0; zone < moments.rows(); ++zone) total += moments.row(zone);
+  return Moments::unpack(total.data(), channels_);
+}
+
+// A zone that has seen little leans on the whole grid, which counts as one image per channel. Neighbouring vectors are
+// alike, so an image is worth about √area of them.
+Moments LocalFilters::steadied(Moments own, const Moments& pool, const Zone& zone) const {
+  if (settings_.form == "zones" && !pool.empty()) {
+    own.sums += pool.sums * (static_cast<double>(channels_) * std::sqrt(zone.area()) / pool.count());
+  }
+  return own;
+}
+
+Row LocalFilters::origin(const Moments& moments) const {
+  return settings_.center ? moments.mean() : Row(Row::Zero(channels_));
+}
+
+Matrix LocalFilters::filter(const Matrix& covariance, double lambda) const {
+  const Matrix whitener = engram::whiten(covariance, lambda, settings_.rank);
+  return Matrix::Identity(channels_, channels_) - engram::solve_whitened(whitener, covariance);
+}
+
+void LocalFilters::accumulate(const engram::Batch& batch, double weight, const engram::StateWriter& state) const {
+  const Index packed = Moments::packed_size(channels_);
+  if (!state.has("moments")) engram::require_memory(16.0 * static_cast<double>(std::ssize(zones_) * packed));
+  auto moments = state.sums("moments", std::ssize(zones_), packed);
+  const Cells cells(batch);
+  const Index count = batch.size();
+  engram::parallel_for(std::ssize(zones_), [&](Index zone) {
+    const Index step = std::max<Index>(1, chunk_vectors / zones_[zone].area());
+    for (Index first = 0; first < count; first += step) {
+      const auto which = cells.in(zones_[zone], first, std::min(count, first + step));
+      Moments::of(cells.vectors(which)).add_to(moments.row(zone).data(), weight);
+    }
+  });
+}
+
+void LocalFilters::finish(const engram::StateWriter& state) const {
+  const Moments pool = pooled(state);
+  if (pool.empty()) throw engram::Error("the masks hide all of every image, so there is nothing to learn from");
+  double scatter = 0;
+  for (Index zone = 0; zone < std::ssize(zones_); ++zone) {
+    const Moments moments = stored(state, zone);
+    if (!moments.empty()) scatter += moments.energy() - moments.count() * origin(moments).squaredNorm();
+  }
+  const double entries = pool.count() * static_cast<double>(channels_);
+  const double least = rounding * std::max(pool.energy() / entries, rounding);
+  const double lambda = std::max(settings_.ridge * scatter / entries, least);
+  state.put_value("lambda", lambda);
+  state.put_value("varies", scatter / entries > least);
+
+  // A zone that was always masked keeps a filter of zeros, and finds nothing.
+  auto means = state.put_matrix<float>("mean", std::ssize(zones_), channels_);
+  auto filters = state.put_matrix<float>("filter", std::ssize(zones_) * channels_, channels_);
+  engram::parallel_for(std::ssize(zones_), [&](Index zone) {
+    const Moments moments = steadied(stored(state, zone), pool, zones_[zone]);
+    if (moments.empty()) return;
+    const Row mean = origin(moments);
+    means.row(zone) = mean.cast<float>();
+    filters.middleRows(zone * channels_, channels_) = filter(moments.covariance(mean), lambda).cast<float>();
+  });
+}
+
+void LocalFilters::apply(const engram::Batch& batch, const State& state, const engram::Outputs& out) const {
+  const Cells cells(batch);
+  Answers answers(out, cells.keys(), settings_.ridge == 0);
+  if (!state.held_out()) return answer(cells, state, answers);
+
+  const auto sources = batch.sources();
+  std::vector<Index> starts;
+  for (Index i = 0; i < std::ssize(sources); ++i) {
+    if (i == 0 || sources[i] != sources[i - 1]) starts.push_back(i);
+  }
+  starts.push_back(batch.size());
+
+  const bool by_position = settings_.form == "position";
+  if (by_position && settings_.ridge > 0 && settings_.rank == 0 && starts.size() > sources.size()) {
+    leave_one_out(cells, state, answers);
+  } else {
+    engram::parallel_for(std::ssize(starts) - 1,
+                         [&](Index i) { leave_out(cells, starts[i], starts[i + 1], state, answers); });
+  }
+  if (by_position) misplace(cells, state, answers);
+}
+
+void LocalFilters::answer(const Cells& cells, const State& state, Answers& answers) const {
+  const auto means = state.matrix("mean");
+  const View filters = state.matrix("filter");
+  for (Index zone = 0; zone < std::ssize(zones_); ++zone) {
+    const auto which = cells.in(zones_[zone], 0, cells.keys().rows());
+    if (which.empty()) continue;
+    MatrixOf<float> centred = cells.vectors<float>(which);
+    centred.rowwise() -= means.row(zone);
+    answers.put(which, centred, engram::product<float>(centred, filters.middle_rows(zone * channels_, channels_)));
+  }
+}
+
+// What the filter of these moments would answer.
+void LocalFilters::answer_from(const Moments& moments, double lambda, const Cells& cells,
+                               const std::vector<Index>& which, Answers& answers) const {
+  if (moments.empty() || which.empty()) return;
+  const Row mean = origin(moments);
+  Matrix centred = cells.vectors(which);
+  centred.rowwise() -= mean;
+  const Matrix novelty = engram::product(centred, filter(moments.covariance(mean), lambda));
+  answers.put(which, centred.cast<float>(), novelty.cast<float>());
+}
+
+// Sherman-Morrison. Without one of its n vectors, a position sees that vector c = n / (n − 1) times as far from the
+// mean, and the filter passes 1 / (1 − c h) times as much of it, where h = map² / (n λ) is the vector's leverage.
+void LocalFilters::leave_one_out(const Cells& cells, const State& state, Answers& answers) const {
+  answer(cells, state, answers);
+  const double lambda = state.get("lambda").number();
+  const auto counts = state.matrix<double>("moments").rightCols(1);
+  for (Index zone = 0; zone < std::ssize(zones_); ++zone) {
+    const double n = counts(zone, 0);
+    if (n < 1.5) continue;
+    const double c = settings_.center ? n / (n - 1) : 1;
+    for (const Index cell : cells.in(zones_[zone], 0, cells.keys().rows())) {
+      const double leverage = std::pow(answers.map(cell), 2) / (n * lambda);
+      const double gain = 1 / std::max(1 - c * leverage, 1e-7);
+      answers.novelty(cell) *= static_cast<float>(c * gain);
+      answers.map(cell) *= static_cast<float>(c * std::sqrt(gain));
+    }
+  }
+}
+
+// Answers patterns first to last - 1 from the sums less their own.
+void LocalFilters::leave_out(const Cells& cells, Index first, Index last, const State& state, Answers& answers) const {
+  const double lambda = state.get("lambda").number();
+  const auto moments_in = [&](const Zone& zone) { return Moments::of(cells.vectors(cells.in(zone, first, last))); };
+  Moments others = pooled(state);
+  others.sums -= moments_in({0, height_, 0, width_}).sums;
+
+  if (others.empty()) {
+    if (settings_.form == "position") return;
+    // A lone image of a surface: each half answers for the other.
+    const Zone upper{0, height_ / 2, 0, width_};
+    const Zone lower{height_ / 2, height_, 0, width_};
+    answer_from(moments_in(upper), lambda, cells, cells.in(lower, first, last), answers);
+    answer_from(moments_in(lower), lambda, cells, cells.in(upper, first, last), answers);
+    return;
+  }
+  if (zones_.size() == 1) return answer_from(others, lambda, cells, cells.in(zones_[0], first, last), answers);
+  for (Index zone = 0; zone < std::ssize(zones_); ++zone) {
+    Moments rest = stored(state, zone);
+    rest.sums -= moments_in(zones_[zone]).sums;
+    answer_from(steadied(std::move(rest), others, zones_[zone]), lambda, cells, cells.in(zones_[zone], first, last),
+                answers);
+  }
+}
+
+// A golden image has no others to be measured against. It is taken to be as novel as it would be if it lay half a
+// position away.
+void LocalFilters::misplace(const Cells& cells, const State& state, Answers& answers) const {
+  if (state.get("varies").number() != 0) return;
+  const auto which = cells.in({0, height_, 0, width_}, 0, cells.keys().rows());
+  const MatrixOf<float> vectors = cells.vectors<float>(which);
+  for (Index i = 0; i < std::ssize(which); ++i) {
+    const Index cell = which[i];
+    const bool has_right = cell % width_ + 1 < width_;
+    const bool has_below = cell / width_ % height_ + 1 < height_;
+    for (const Index step : {has_right ? 1 : 0, has_below ? width_ : 0}) {
+      const auto neighbour = std::ranges::lower_bound(which, cell + step);
+      if (neighbour == which.end() || *neighbour != cell + step) continue;
+      const float distance = (vectors.row(i) - vectors.row(neighbour - which.begin())).norm();
+      answers.map(cell) = std::max(answers.map(cell), distance / 2);
+    }
+  }
+}
+
+// The mean of each feature, and how much good images vary, at each position.
+void LocalFilters::explain(const State& state, const engram::Store& pictures) const {
+  const auto means = pictures.put<float>("mean", {channels_, height_, width_, 1});
+  const auto spread = pictures.put<float>("spread", {1, height_, width_, 1});
+  for (Index i = 0; i < std::ssize(zones_); ++i) {
+    const Moments moments = stored(state, i);
+    if (moments.empty()) continue;
+    const Row mean = moments.mean();
+    const double deviation = std::sqrt(std::max(0.0, moments.covariance(mean).trace()));
+    for (Index y = zones_[i].top; y < zones_[i].bottom; ++y) {
+      for (Index x = zones_[i].left; x < zones_[i].right; ++x) {
+        spread[y * width_ + x] = static_cast<float>(deviation);
+        for (Index c = 0; c < channels_; ++c) means[(c * height_ + y) * width_ + x] = static_cast<float>(mean[c]);
+      }
+    }
+  }
+  if (const float most = std::ranges::max(spread); most > 0) {
+    for (float& value : spread) value /= most;
+  }
+}
+
+}  // namespace novelty

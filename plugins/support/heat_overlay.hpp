@@ -1,0 +1,73 @@
+// An image with its novelty drawn over it. Colours depend only on the model's threshold, so a good part looks calm.
+#pragma once
+
+#include <engram/sdk/sample.hpp>
+
+namespace engram::support {
+
+// The stored values to show as black and white. A 16-bit file is taken to use as many bits as its brightest pixel.
+inline std::pair<float, float> display_range(const Sample& sample) {
+  const Array image = sample.image();
+  if (const Array range = sample.find("range")) return {range.number(0), range.number(1)};
+  if (image.type() != Type::u16) return {0, white_of(image.type())};
+  const int brightest = std::ranges::max(image.values<std::uint16_t>());
+  int white = 255;
+  while (white < brightest) white = 2 * white + 1;
+  return {0, white};
+}
+
+// Blends yellow, turning to red, into `rgb` where the map nears and passes the threshold.
+inline void draw_heat(std::span<std::uint8_t> rgb, std::span<const float> map, float threshold) {
+  constexpr float first_tint = 0.8F;
+  for (std::size_t i = 0; i < map.size(); ++i) {
+    if (map[i] <= first_tint * threshold) continue;
+    const float heat = std::min(map[i] / threshold - first_tint, 1.0F);
+    const float opacity = std::min(1.5F * heat, 0.5F);
+    const std::array<float, 3> colour{255, 220 * (1 - heat), 0};
+    for (std::size_t c = 0; c < 3; ++c) {
+      rgb[3 * i + c] =
+          static_cast<std::uint8_t>(opacity * colour[c] + (1 - opacity) * static_cast<float>(rgb[3 * i + c]));
+    }
+  }
+}
+
+inline void draw_outline(std::span<std::uint8_t> rgb, const Array& found) {
+  const Index height = found.height();
+  const Index width = found.width();
+  const Index line = 1 + std::max(height, width) / 400;
+  const auto inside = found.values<std::uint8_t>();
+  for (Index y = 0; y < height; ++y) {
+    for (Index x = 0, i = y * width; x < width; ++x, ++i) {
+      if (inside[i] == 0) continue;
+      if (x < line || y < line || x + line >= width || y + line >= height || inside[i - line] == 0 ||
+          inside[i + line] == 0 || inside[i - line * width] == 0 || inside[i + line * width] == 0) {
+        std::ranges::copy(std::array<std::uint8_t, 3>{255, 0, 0}, rgb.subspan(3 * i).begin());
+      }
+    }
+  }
+}
+
+// RGB bytes at the image's size, from a sample that has been through the `score` transform.
+inline std::vector<std::uint8_t> heat_overlay(const Sample& sample) {
+  const Array image = sample.image();
+  const std::pair<float, float> range = display_range(sample);
+  const float gain = 255 / std::max(range.second - range.first, 1e-30F);
+  std::vector<std::uint8_t> rgb(Index{3} * image.height() * image.width());
+  with_element(image.type(), [&]<class T>(T) {
+    const auto* pixels = static_cast<const T*>(image.data());
+    const auto byte = [&](T value) {
+      return static_cast<std::uint8_t>(
+          std::clamp((static_cast<float>(value) - range.first) * gain + 0.5F, 0.0F, 255.0F));
+    };
+    if (image.channels() == 3) {
+      std::transform(pixels, pixels + rgb.size(), rgb.begin(), byte);
+    } else {
+      for (std::size_t i = 0; i < rgb.size(); i += 3) rgb[i] = rgb[i + 1] = rgb[i + 2] = byte(*pixels++);
+    }
+  });
+  draw_heat(rgb, sample.get("map").values<float>(), static_cast<float>(sample.get("map_threshold").number()));
+  draw_outline(rgb, sample.get("found"));
+  return rgb;
+}
+
+}  // namespace engram::support

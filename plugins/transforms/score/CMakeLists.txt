@@ -1,0 +1,1 @@
+engram_add_plugin(score SOURCES score.cpp LIBRARIES opencv_imgproc)

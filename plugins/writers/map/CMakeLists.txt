@@ -1,0 +1,1 @@
+engram_add_plugin(map SOURCES map.cpp LIBRARIES engram-encoding)

@@ -1,0 +1,1 @@
+engram_add_plugin(mask SOURCES mask.cpp LIBRARIES engram-encoding)

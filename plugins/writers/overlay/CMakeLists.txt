@@ -1,0 +1,1 @@
+engram_add_plugin(overlay SOURCES overlay.cpp LIBRARIES engram-encoding)
