@@ -1,13 +1,29 @@
 #include "support/projector.hpp"
 
 #include <algorithm>
+#include <memory>
 
 namespace engram {
 namespace {
 
 constexpr Index kept_entries = Index{1} << 26;
+constexpr Index readable_entries = 256;
+constexpr int drawn_axes = 16;
 
 bool is_dual(const State& state) { return !state.has("scatter"); }
+
+RowOf<double> sum_of_rows(const View& rows) { return product(RowOf<double>::Ones(rows.rows()).eval(), rows); }
+
+RowOf<double> mean_of(const State& state) {
+  if (!is_dual(state)) return state.row<double>("sum") / state.get("count").number();
+  const Array patterns = state.patterns().keys();
+  return sum_of_rows(patterns) / static_cast<double>(patterns.rows());
+}
+
+void put_grid(const Batch& batch, const StateWriter& state) {
+  const Shape grid = batch.keys().shape().item();
+  std::ranges::copy(grid.sizes(), state.put<Index>("grid", {grid.rank()}).begin());
+}
 
 // G -> H G H with H = I - 1 1ᵀ / p: the Gram matrix of the centred patterns. Returns G's column means, the patterns'
 // inner products with their mean.
@@ -83,7 +99,7 @@ struct Dual {
 Matrix scatter_of(const State& state, bool center) {
   Matrix scatter = state.matrix<double>("scatter");
   if (center) {
-    const RowOf<double> mean = Projector::mean(state);
+    const RowOf<double> mean = mean_of(state);
     const double rounding = 1e-13 * scatter.diagonal().maxCoeff();
     multiply(View(mean).t(), mean, scatter, -state.get("count").number(), 1);
     scatter = (scatter.array().abs() > rounding).select(scatter, 0);
@@ -106,10 +122,8 @@ MatrixOf<float> primal_recall(const View& keys, const View& matrix, const RowOf<
 }
 
 RowOf<double> origin_of(const State& state, bool center) {
-  return center ? Projector::mean(state) : RowOf<double>::Zero(state.get("sum").size());
+  return center ? mean_of(state) : RowOf<double>::Zero(state.get("sum").size());
 }
-
-RowOf<double> sum_of_rows(const View& rows) { return product(RowOf<double>::Ones(rows.rows()).eval(), rows); }
 
 // Some columns of an array, in its own element type.
 class Columns {
@@ -132,6 +146,41 @@ class Columns {
   View view_;
 };
 
+// Factorises for the known entries, and returns the function from keys to the recall that best fits those entries.
+Projector::Recall recall_despite(std::span<const std::uint8_t> gap, Index channels, const State& state,
+                                 const Projector& rule) {
+  std::vector<Index> entries;
+  for (Index entry = 0; entry < std::ssize(gap) * channels; ++entry) {
+    if (gap[entry / channels] == 0) entries.push_back(entry);
+  }
+  if (is_dual(state)) {
+    const Array patterns = state.patterns().keys();
+    const auto known = std::make_shared<Columns>(patterns, entries);
+    const auto storage = std::make_shared<Matrix>(patterns.rows(), patterns.rows());
+    const Dual dual = Dual::factorise(known->view(), {storage->data(), storage->rows(), storage->cols()}, rule);
+    return [entries, patterns, known, storage, dual](const Array& keys) {
+      return product<float>(dual.coefficients(Columns(keys, entries).view(), known->view()), patterns);
+    };
+  }
+  const Matrix known_rows = scatter_of(state, rule.center)(entries, Eigen::indexing::all);
+  return [entries, matrix = primal_matrix(known_rows(Eigen::indexing::all, entries), known_rows, rule),
+          origin = origin_of(state, rule.center)](const Array& keys) {
+    return primal_recall(Columns(keys, entries).view(), matrix, origin(entries), origin);
+  };
+}
+
+Matrix leading_axes(const State& state, const Projector& rule) {
+  Index count = rule.rank > 0 ? std::min(rule.rank, drawn_axes) : drawn_axes;
+  const bool dual = is_dual(state);
+  Matrix moments = dual ? gram(state.patterns().keys()) : scatter_of(state, rule.center);
+  if (dual && rule.center) center_gram({moments.data(), moments.rows(), moments.cols()});
+  const Spectrum spectrum = eigenvectors(std::move(moments), count);
+  constexpr double negligible = 1e-10;
+  count = (spectrum.values.array() > negligible * std::max(spectrum.values(0), 1.0)).count();
+  if (!dual || count == 0) return spectrum.vectors.topRows(count);
+  return product(spectrum.vectors.topRows(count), state.patterns().keys()).rowwise().normalized();
+}
+
 }  // namespace
 
 void Projector::describe(Schema& schema) {
@@ -153,6 +202,8 @@ void Projector::train(Batch all, StateWriter state) const {
     finish(state);
     return;
   }
+  latest_gap->clear();
+  put_grid(all, state);
   const MapOf<double> whitener = state.put_matrix("whitener", all.size(), all.size());
   const Dual dual = Dual::factorise(patterns, whitener, *this);
   if (dual.whitener.rows() < all.size()) state.put("whitener", whitener.topRows(dual.whitener.rows()));
@@ -161,12 +212,14 @@ void Projector::train(Batch all, StateWriter state) const {
 
 void Projector::accumulate(Batch batch, double weight, StateWriter state) {
   const View patterns = batch.keys();
+  put_grid(batch, state);
   multiply(patterns.t(), patterns, state.sums("scatter", patterns.cols(), patterns.cols()), weight, 1);
   state.sums("sum", 1, patterns.cols()) += weight * sum_of_rows(patterns);
   state.sums("count", 1, 1)(0) += weight * static_cast<double>(patterns.rows());
 }
 
 void Projector::finish(StateWriter state) const {
+  latest_gap->clear();
   const Matrix scatter = scatter_of(state, center);
   state.put("matrix", primal_matrix(scatter, scatter, *this));
 }
@@ -181,45 +234,42 @@ MatrixOf<float> Projector::project(const View& keys, State state) const {
 }
 
 MatrixOf<float> Projector::project(Batch batch, State state) const {
-  if (!state.held_out() || !is_dual(state)) return project(batch.keys(), state);
-  const Batch stored = state.patterns();
-  const Dual dual = Dual::stored_in(state);
-  Matrix coefficients = dual.coefficients(batch.keys(), stored.keys());
-  dual.leave_out(coefficients, batch.sources(), stored.sources());
-  return product<float>(coefficients, stored.keys());
-}
-
-MatrixOf<float> Projector::project_known(const Array& keys, std::span<const Index> entries, State state) const {
-  const Columns known_keys(keys, entries);
-  if (is_dual(state)) {
-    const Array patterns = state.patterns().keys();
-    const Columns known_patterns(patterns, entries);
-    Matrix gram(patterns.rows(), patterns.rows());
-    const Dual dual = Dual::factorise(known_patterns.view(), {gram.data(), gram.rows(), gram.cols()}, *this);
-    return product<float>(dual.coefficients(known_keys.view(), known_patterns.view()), patterns);
+  const Array all = batch.keys();
+  if (state.held_out() && is_dual(state)) {
+    const Batch stored = state.patterns();
+    const Dual dual = Dual::stored_in(state);
+    Matrix coefficients = dual.coefficients(all, stored.keys());
+    dual.leave_out(coefficients, batch.sources(), stored.sources());
+    return product<float>(coefficients, stored.keys());
   }
-  const Matrix known_rows = scatter_of(state, center)(entries, Eigen::indexing::all);
-  const RowOf<double> origin = origin_of(state, center);
-  const Matrix matrix = primal_matrix(known_rows(Eigen::indexing::all, entries), known_rows, *this);
-  return primal_recall(known_keys.view(), matrix, origin(entries), origin);
+  if (!batch.has("missing")) return project(all, state);
+  MatrixOf<float> recalls(all.rows(), all.cols());
+  for (Index first = 0, end = 0; first < all.rows(); first = end) {
+    end = end_of_same_gap(batch, first);
+    const Array keys(all[first].data(), all.type(), all.shape().item().times(end - first));
+    const auto gap = gap_of(batch, first);
+    const auto factorise = [&] { return std::make_shared<Recall>(recall_despite(gap, keys.channels(), state, *this)); };
+    recalls.middleRows(first, end - first) =
+        gap.empty() ? project(keys, state) : (*latest_gap->get(gap, factorise))(keys);
+  }
+  return recalls;
 }
 
-Matrix Projector::axes(State state, Index count) const {
-  if (rank > 0) count = std::min<Index>(count, rank);
-  const bool dual = is_dual(state);
-  Matrix moments = dual ? gram(state.patterns().keys()) : scatter_of(state, center);
-  if (dual && center) center_gram({moments.data(), moments.rows(), moments.cols()});
-  const Spectrum spectrum = eigenvectors(std::move(moments), count);
-  constexpr double negligible = 1e-10;
-  count = (spectrum.values.array() > negligible * std::max(spectrum.values(0), 1.0)).count();
-  if (!dual || count == 0) return spectrum.vectors.topRows(count);
-  return product(spectrum.vectors.topRows(count), state.patterns().keys()).rowwise().normalized();
-}
-
-RowOf<double> Projector::mean(State state) {
-  if (!is_dual(state)) return state.row<double>("sum") / state.get("count").number();
-  const Array patterns = state.patterns().keys();
-  return sum_of_rows(patterns) / static_cast<double>(patterns.rows());
+void Projector::explain(State state, Store pictures) const {
+  const Shape grid(state.get("grid").values<Index>());
+  const auto put = [&](const char* name, const Shape& shape, const MatrixOf<float>& values) {
+    std::copy_n(values.data(), values.size(), pictures.put<float>(name, shape).begin());
+  };
+  if (grid.rank() == 3 && (grid[2] == 1 || grid[2] == 3)) {
+    put("mean", grid.times(1), mean_of(state).cast<float>());
+    const Matrix axes = leading_axes(state, *this);
+    if (axes.rows() > 0) put("basis", grid.times(axes.rows()), axes.cast<float>());
+  }
+  if (const Index n = grid.count(); n <= readable_entries) {
+    // The last key is zero. Centring adds its recall to every other.
+    const MatrixOf<float> recalls = project(Matrix(Matrix::Identity(n + 1, n)), state);
+    put("matrix", {n, n}, recalls.topRows(n).rowwise() - recalls.row(n));
+  }
 }
 
 }  // namespace engram

@@ -2,16 +2,21 @@
 // A (Aᵀ A + ridge I)⁻¹ Aᵀ x. Dependent patterns give the minimum-norm answer.
 #pragma once
 
-#include <engram/memory.hpp>
+#include "support/gaps.hpp"
+
+#include <functional>
 
 namespace engram {
 
 // A memory forwards its own calls to these. The state is the whitened Gram matrix of the patterns (dual form) if they
 // are fewer than their entries, and otherwise their scatter matrix and M itself (primal form).
 struct Projector {
+  using Recall = std::function<MatrixOf<float>(const Array& keys)>;
+
   double ridge = 0;
   int rank = 0;
   bool center = false;
+  std::shared_ptr<LatestSolver<Recall>> latest_gap = std::make_shared<LatestSolver<Recall>>();
 
   void describe(Schema& schema);
 
@@ -23,15 +28,12 @@ struct Projector {
 
   // The recall of each row of `keys`, which need not be images. White is 1.
   MatrixOf<float> project(const View& keys, State state) const;
-  // The same for a batch. In the dual form, held-out patterns are answered without their source.
+  // The same for a batch. If it has `missing`, each key is fitted on its known pixels alone. In the dual form, held-out
+  // patterns are answered without their source.
   MatrixOf<float> project(Batch batch, State state) const;
-  // The recall that best fits the listed entries of each key; the other entries are not read.
-  MatrixOf<float> project_known(const Array& keys, std::span<const Index> entries, State state) const;
 
-  // Up to `count` leading principal axes of the stored patterns, one a row.
-  Matrix axes(State state, Index count) const;
-  // The average stored pattern.
-  static RowOf<double> mean(State state);
+  // Draws the mean and the leading principal axes, and M if it is small.
+  void explain(State state, Store pictures) const;
 };
 
 }  // namespace engram

@@ -57,8 +57,7 @@ struct Novelty {
   }
 
   void explain(State state, engram::Store pictures) const {
-    whole() ? novelty::explain_whole(projector(), grid(state), state, pictures)
-            : filters(state).explain(state, pictures);
+    whole() ? projector().explain(state, pictures) : filters(state).explain(state, pictures);
   }
 
  private:

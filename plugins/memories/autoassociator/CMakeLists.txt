@@ -1,0 +1,1 @@
+engram_add_plugin(autoassociator SOURCES autoassociator.cpp LIBRARIES engram-projector)

@@ -1,0 +1,188 @@
+#include "damage.hpp"
+#include "kriging.hpp"
+#include "pixels.hpp"
+#include "recognition.hpp"
+#include "support/gaps.hpp"
+#include "wiener.hpp"
+
+#include <numeric>
+
+namespace engram::completion {
+namespace {
+
+// Maps keys to the 256 grey levels in which they are compared. Deeper images are stretched over the stored range.
+struct GreyScale {
+  double black = 0;
+  double step = 1.0 / 255;
+
+  static GreyScale of(const State& state) {
+    if (!state.has("range")) return {};
+    const auto range = state.get("range").values<double>();
+    return {range[0], std::max(range[1] - range[0], 1e-6) / 255};
+  }
+  cv::Mat levels(const Array& image) const {
+    cv::Mat converted;
+    mat_of(image).convertTo(converted, CV_8U, 1 / (step * white_of(image.type())), -black / step);
+    return converted;
+  }
+};
+
+Gallery gallery_of(const State& state, const Array& patterns) {
+  return {state.has("levels") ? state.get("levels") : patterns, state.get("distinct").values<std::int32_t>()};
+}
+
+std::vector<std::int32_t> distinct_rows(const Batch& all) {
+  const Array patterns = all.keys();
+  const auto ids = all.ids();
+  const auto compare = [&](Index a, Index b) {
+    return ids[a] != ids[b] ? ids[a] <=> ids[b]
+                            : std::memcmp(patterns[a].data(), patterns[b].data(), patterns[a].bytes()) <=> 0;
+  };
+  std::vector<std::int32_t> rows(all.size());
+  std::iota(rows.begin(), rows.end(), 0);
+  std::ranges::sort(rows, [&](Index a, Index b) { return compare(a, b) != 0 ? compare(a, b) < 0 : a < b; });
+  rows.erase(std::ranges::unique(rows, [&](Index a, Index b) { return compare(a, b) == 0; }).begin(), rows.end());
+  return rows;
+}
+
+// One key, and the places for its answers.
+struct Case {
+  cv::Mat key;           // in grey levels
+  cv::Mat recollection;  // in grey levels until the end
+  cv::Mat damage;
+  bool masked = false;  // the damage was given
+  bool intact = true;
+  Index recalled = -1;  // a stored row
+};
+
+// Recalls the stored image that a key was made from. If there is none, estimates the key's damaged pixels.
+struct Completion {
+  static constexpr About about{.name = "completion",
+                               .summary = "Recalls a damaged stored image, or estimates what an unseen one lacks"};
+
+  int examples = 2048;
+  LatestSolver<Kriging> latest;
+
+  void describe(Schema& schema) {
+    schema
+        .option("examples", examples, "The most stored images, and views of them, behind an estimate; fewer is faster")
+        .between(1, 16384)
+        .adjustable();
+    schema.optional_input("missing", "The key's missing pixels; without it, damage is looked for");
+    schema.pattern("recollection", "The completed key");
+    schema.pattern("damage", "The pixels that were given as missing, or found to be damaged");
+    schema.pattern("intact", "Whether the key's own pixels are to be kept outside the damage");
+    schema.field("recalled", "True if the result is a stored image, false if it is an estimate");
+    schema.field("match", "The stored image that was recalled");
+  }
+
+  static Plan plan(Batch /*first*/) { return {.keep = true}; }
+
+  static void train(Batch all, StateWriter state) {
+    const Array patterns = all.keys();
+    if (patterns.channels() != 1 && patterns.channels() != 3)
+      throw Error("keys must be grey or colour images, not features");
+    if (patterns.type() != Type::u8) {
+      const auto values = map_of<float>(patterns);
+      std::ranges::copy(std::array{std::min(values.minCoeff(), 0.0F), values.maxCoeff()},
+                        state.put<double>("range", {2}).begin());
+      const GreyScale scale = GreyScale::of(state);
+      const Array levels(state.put("levels", Type::u8, patterns.shape()), Type::u8, patterns.shape());
+      parallel_for(all.size(), [&](Index row) { scale.levels(patterns[row]).copyTo(mat_of(levels[row])); });
+    }
+    const std::vector<std::int32_t> rows = distinct_rows(all);
+    std::ranges::copy(rows, state.put<std::int32_t>("distinct", {std::ssize(rows)}).begin());
+    const Gallery gallery = gallery_of(state, patterns);
+    learn_undamaged(gallery, state);
+    learn_quality(gallery, state);
+  }
+
+  void prepare(State /*state*/) { latest.clear(); }
+
+  void apply(Batch batch, State state, Outputs out) const {
+    const Batch stored = state.patterns();
+    const Gallery gallery = gallery_of(state, stored.keys());
+    const GreyScale scale = GreyScale::of(state);
+    const Shape mask_shape{gallery.size().height, gallery.size().width, 1};
+    const Array recollections(out.pattern("recollection").data(), Type::f32, batch.keys().shape());
+    const Array damages(out.values<std::uint8_t>("damage", mask_shape).data(), Type::u8,
+                        mask_shape.times(batch.size()));
+
+    std::vector<Case> cases(batch.size());
+    parallel_for(batch.size(), [&](Index row) {
+      Case& one = cases[row];
+      one = {scale.levels(batch.keys()[row]), mat_of(recollections[row]), mat_of(damages[row]),
+             !gap_of(batch, row).empty()};
+      if (one.masked) cv::compare(mat_of(batch.get("missing")[row]), 0, one.damage, cv::CMP_NE);
+      one.key.convertTo(one.recollection, CV_32F);
+      if (const auto match = recognise(gallery, one.key, one.damage))
+        recall(*match, stored.keys()[match->row], scale, one);
+      else if (!one.masked)
+        repair(gallery, state, one);
+    });
+    fill_given_gaps(gallery, batch, cases);
+
+    const auto intact = out.values<bool>("intact");
+    const auto recalled = out.values<bool>("recalled");
+    const auto match = out.sources("match");
+    for (Index row = 0; row < batch.size(); ++row) {
+      const Case& one = cases[row];
+      one.recollection.convertTo(one.recollection, CV_32F, scale.step, scale.black);
+      intact[row] = one.intact;
+      recalled[row] = one.recalled >= 0;
+      match[row] = recalled[row] ? stored.sources()[one.recalled] : -1;
+    }
+  }
+
+  static void explain(State state, Store pictures) {
+    const Gallery gallery = gallery_of(state, state.patterns().keys());
+    const Shape grid = gallery.images.shape().item();
+    const Index count = gallery.images.rows();
+    const RowOf<float> shares = RowOf<float>::Constant(count, 1.0F / static_cast<float>(count));
+    multiply(shares, gallery.images, View(pictures.put<float>("mean", grid.times(1)).data(), 1, grid.count()));
+    const auto rows = gallery.sample(16);
+    const auto shown = pictures.put<float>("stored", grid.times(std::ssize(rows)));
+    for (Index i = 0; i < std::ssize(rows); ++i) gallery.images[rows[i]].copy_to(&shown[i * grid.count()]);
+  }
+
+  // Beside known pixels, which stay, the stored image takes on their exposure.
+  static void recall(const Match& match, const Array& pattern, const GreyScale& scale, Case& one) {
+    const double gain = (one.masked ? match.gain : 1) / scale.step;
+    const double offset = one.masked ? match.offset : 0;
+    mat_of(pattern).convertTo(one.recollection, CV_32F, gain / white_of(pattern.type()), offset - gain * scale.black);
+    if (!one.masked) match.damage.copyTo(one.damage);
+    one.intact = one.masked || match.exact;
+    one.recalled = match.row;
+  }
+
+  // An unseen image with no mask. Damage that was found differs from key to key, so it gets a smaller factorisation.
+  void repair(const Gallery& gallery, const State& state, Case& one) const {
+    find_damage(gallery, state, one.key).copyTo(one.damage);
+    if (cv::countNonZero(one.damage) > 0) {
+      Kriging(gallery, one.damage, (examples + 2) / 3).fill({&one.key, 1}, {&one.recollection, 1});
+    } else if (const auto filtered = wiener_filtered(gallery, state, one.key)) {
+      filtered->copyTo(one.recollection);
+      one.intact = false;
+    }
+  }
+
+  void fill_given_gaps(const Gallery& gallery, const Batch& batch, std::span<const Case> cases) const {
+    for (Index first = 0, end = 0; first < batch.size(); first = end) {
+      end = end_of_same_gap(batch, first);
+      std::vector<cv::Mat> keys;
+      std::vector<cv::Mat> results;
+      for (const Case& one : cases.subspan(first, end - first)) {
+        if (!one.masked || one.recalled >= 0) continue;
+        keys.push_back(one.key);
+        results.push_back(one.recollection);
+      }
+      const auto factorise = [&] { return std::make_shared<Kriging>(gallery, cases[first].damage, examples); };
+      if (!keys.empty()) latest.get(gap_of(batch, first), factorise)->fill(keys, results);
+    }
+  }
+};
+
+}  // namespace
+}  // namespace engram::completion
+
+ENGRAM_MEMORY(engram::completion::Completion)

@@ -1,0 +1,1 @@
+engram_add_plugin(comparison SOURCES comparison.cpp LIBRARIES engram-encoding)

@@ -1,0 +1,1 @@
+engram_add_plugin(reconstruction SOURCES reconstruction.cpp LIBRARIES engram-encoding)
