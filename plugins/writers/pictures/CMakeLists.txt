@@ -1,0 +1,1 @@
+engram_add_plugin(pictures SOURCES pictures.cpp LIBRARIES engram-encoding)
