@@ -1,0 +1,1 @@
+engram_add_plugin(glyphs SOURCES glyphs.cpp LIBRARIES fmt::fmt)

@@ -1,0 +1,1 @@
+engram_add_plugin(hebb SOURCES hebb.cpp LIBRARIES engram-projector)

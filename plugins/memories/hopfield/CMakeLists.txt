@@ -1,0 +1,1 @@
+engram_add_plugin(hopfield SOURCES hopfield.cpp)

@@ -1,0 +1,1 @@
+engram_add_plugin(show-glyph SOURCES show_glyph.cpp)

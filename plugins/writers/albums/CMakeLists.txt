@@ -1,0 +1,1 @@
+engram_add_plugin(albums SOURCES albums.cpp LIBRARIES engram-encoding)

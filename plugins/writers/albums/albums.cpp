@@ -1,0 +1,49 @@
+#include <engram/writer.hpp>
+
+#include <filesystem>
+#include <map>
+
+#include "support/encoding.hpp"
+
+namespace engram {
+
+// A photo goes, byte for byte, to each person named in it; and to `unknown` if it shows a stranger or no face.
+struct Albums {
+  static constexpr About about{.name = "albums", .summary = "Copies each photo into a folder a person, or unknown"};
+
+  static void describe(Schema& schema) {
+    schema.input("label", "The person's name");
+    schema.file("album", "The copy of the photo in this person's folder");
+  }
+
+  static void write(Samples samples, Destination to) {
+    std::map<std::string, std::string> copies;  // by person
+    for (const Sample& sample : samples) {
+      const Array label = sample.find("label");
+      const std::string_view name = label ? to.label_name(static_cast<int>(label.number())) : "";
+      const auto [copy, is_new] = copies.try_emplace(std::string(name.empty() ? "unknown" : name));
+      if (is_new)
+        copy->second = copy_into(copy->first, sample, to);
+      else
+        sample.put_text("files.album", copy->second);
+    }
+  }
+
+  static std::string copy_into(const std::string& album, const Sample& sample, const Destination& to) {
+    const std::filesystem::path source(sample.get("path").text());
+    if (!std::filesystem::is_regular_file(source)) {  // an image that a program holds in memory
+      std::string copy = to.path(sample, "album", "png", album.c_str());
+      write_png(copy, sample.image());
+      return copy;
+    }
+    const std::string extension = source.has_extension() ? source.extension().string().substr(1) : "img";
+    std::string copy = to.path(sample, "album", extension.c_str(), album.c_str());
+    std::filesystem::remove(copy);  // an earlier run's copy of a read-only photo is read-only too
+    std::filesystem::copy_file(source, copy);
+    return copy;
+  }
+};
+
+}  // namespace engram
+
+ENGRAM_WRITER(engram::Albums)

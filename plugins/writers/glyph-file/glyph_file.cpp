@@ -1,0 +1,25 @@
+#include <engram/writer.hpp>
+
+#include "support/encoding.hpp"
+
+namespace engram {
+
+struct GlyphText {
+  static constexpr About about{.name = "glyph-file", .summary = "Writes a recalled glyph as a text file"};
+
+  static void describe(Schema& schema) {
+    schema.input("recall", "The glyph as text");
+    schema.file("glyph", "The recalled glyph, where it is small enough to be shown");
+  }
+
+  static void write(Samples samples, Destination to) {
+    for (const Sample& sample : samples) {
+      const Array glyph = sample.find("recall");
+      if (glyph) write_file(to.path(sample, "glyph", "txt"), std::string(glyph.text()) + '\n');
+    }
+  }
+};
+
+}  // namespace engram
+
+ENGRAM_WRITER(engram::GlyphText)
