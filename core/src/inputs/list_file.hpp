@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace engram::host {
@@ -15,5 +16,7 @@ struct ListRow {
 
 // Errors give the row and the reason; the caller adds the list's name.
 std::vector<ListRow> read_list(const std::string& path);
+// The same from the file's bytes. `folder` is empty or ends in a slash.
+std::vector<ListRow> parse_list(std::string_view file, const std::string& folder);
 
 }  // namespace engram::host

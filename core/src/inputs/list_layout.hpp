@@ -1,0 +1,27 @@
+// Works out a list's separator, header and columns from its first rows, and from which of their cells name files.
+#pragma once
+
+#include "inputs/csv.hpp"
+
+#include <optional>
+
+namespace engram::host {
+
+struct ListLayout {
+  char separator = ',';
+  std::size_t first_row = 0;  // titles and the header come before it
+  Cells header;
+  std::size_t path = 0;
+  std::optional<std::size_t> label;
+  std::optional<std::size_t> response;
+};
+
+// `folder` is the list's own: empty, or ending in a slash.
+ListLayout find_layout(std::string_view text, const std::string& folder);
+
+// The path that a cell stands for. Backslashes divide folders, unless a file has them in its name.
+std::string listed_path(const std::string& cell, const std::string& folder);
+
+bool is_blank_or_comment(const Cells& row, const std::string& folder);
+
+}  // namespace engram::host

@@ -1,0 +1,36 @@
+#include "system/unicode.hpp"
+
+#include <engram/error.hpp>
+
+#include <iconv.h>
+
+#include <algorithm>
+#include <cstdint>
+
+namespace engram::host {
+
+std::string utf8_text(std::string_view file) {
+  const bool wide = file.starts_with("\xFF\xFE") || file.starts_with("\xFE\xFF");
+  if (file.starts_with("\xEF\xBB\xBF")) file.remove_prefix(3);
+  std::string text(wide ? file.size() / 2 * 3 : file.size(), '\0');
+  if (file.empty()) return text;
+
+  iconv_t converter = iconv_open("UTF-8", wide ? "UTF-16" : "UTF-8");
+  if (reinterpret_cast<std::intptr_t>(converter) == -1)
+    throw Error("this system cannot convert UTF-16. Save the file as UTF-8.");
+  char* in = const_cast<char*>(file.data());
+  char* out = text.data();
+  std::size_t unread = file.size();
+  std::size_t room = text.size();
+  iconv(converter, &in, &unread, &out, &room);
+  iconv_close(converter);
+
+  const std::size_t length = std::min(text.size() - room, text.find('\0'));
+  const bool whole = unread == 0 && length == text.size() - room;
+  text.resize(length);
+  if (whole) return text;
+  throw Error("line " + std::to_string(std::ranges::count(text, '\n') + 1) +
+              " is not UTF-8 text. Save the file as UTF-8 (in a spreadsheet, as \"CSV UTF-8\").");
+}
+
+}  // namespace engram::host
