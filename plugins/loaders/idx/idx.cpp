@@ -108,7 +108,7 @@ struct Idx {
                                .summary = "Reads MNIST's idx files, gzipped or not, with the labels beside them"};
 
   static bool recognises(const File& file) { return element_of(peek(file.bytes, 4)).has_value(); }
-  Images open(const File& file) const { return Images(file); }
+  static Images open(const File& file) { return Images(file); }
 };
 
 }  // namespace

@@ -105,7 +105,7 @@ struct Pnm {
 
   static bool recognises(const File& file) { return starts_frame(file.text()); }
 
-  Frames open(const File& file) const {
+  static Frames open(const File& file) {
     Frames found;
     for (Scanner scanner{file.text()}; starts_frame(scanner.rest); scanner.skip_blanks()) {
       found.frames.push_back(read_frame(scanner));

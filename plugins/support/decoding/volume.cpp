@@ -96,7 +96,18 @@ void put_as(const Volume& volume, Index image, const Scale& scale, const Sample&
 
 }  // namespace
 
-Index Volume::pack(std::initializer_list<Axis*> fastest_first) {
+Volume interleaved(const void* pixels, const Element& element, const Raster& raster) {
+  Volume volume{.first = static_cast<const std::uint8_t*>(pixels),
+                .element = element,
+                .rows = {raster.height},
+                .columns = {raster.width},
+                .channels = {raster.channels},
+                .orientation = raster.orientation};
+  volume.pack({&volume.channels, &volume.columns, &volume.rows, &volume.images});
+  return volume;
+}
+
+Index Volume::pack(const std::vector<Axis*>& fastest_first) {
   reader_of(element);
   check_image_size(rows.size, columns.size);
   if (channels.size < 1 || channels.size > 4) {
@@ -135,7 +146,8 @@ void Volume::widen(Extent& extent) const {
 Scale Volume::scale_for(const Extent& extent) const {
   if (extent.least < 0) return {Type::f32, extent.least, std::max(extent.most, 0.0)};
   if (extent.most <= 1 + 1e-4) return {};  // allows for rounding in a scale factor
-  if (extent.most < 255.5) return {extent.whole ? Type::u8 : Type::f32, 0, 255};
+  if (extent.most < 255.5 && extent.whole) return {Type::u8, 0, 255};
+  if (extent.most < 255.5 && extent.most > 32) return {Type::f32, 0, 255};  // smaller fractions are measurements
   return stores_unsigned(2) ? Scale{Type::u16, 0, 65535} : Scale{Type::f32, 0, extent.most};
 }
 

@@ -3,6 +3,7 @@
 
 #include "support/decoding/raster.hpp"
 
+#include <bit>
 #include <limits>
 
 namespace engram {
@@ -10,7 +11,7 @@ namespace engram {
 struct Element {
   char kind = 'u';  // unsigned, 'i' signed or 'f' floating, as NumPy has them
   int bytes = 1;
-  bool big_endian = false;
+  bool big_endian = std::endian::native == std::endian::big;
 };
 
 struct Axis {
@@ -42,7 +43,7 @@ struct Volume {
 
   // Sets the strides of an array without gaps, given its axes from the fastest, and returns its length in bytes.
   // Refuses elements and sizes that cannot be read.
-  Index pack(std::initializer_list<Axis*> fastest_first);
+  Index pack(const std::vector<Axis*>& fastest_first);
 
   bool stores_unsigned(int bytes) const {
     return element.kind == 'u' && element.bytes == bytes && slope == 1 && intercept == 0;
@@ -56,5 +57,8 @@ struct Volume {
 
   void put(Index image, const Scale& scale, const Sample& sample) const;
 };
+
+// One image with its channels side by side, as decoders give it.
+Volume interleaved(const void* pixels, const Element& element, const Raster& raster);
 
 }  // namespace engram
