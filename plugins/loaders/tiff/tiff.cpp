@@ -8,10 +8,11 @@ namespace {
 
 // ImageJ writes a very large stack with a page for its first slice only, and their number in the description.
 Index imagej_slices(const TiffHandle& tiff) {
-  const char* description = tiff.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
-  const char* count = std::strstr(description, "\nimages=");
-  return std::string_view(description).starts_with("ImageJ=") && count != nullptr ? std::strtoll(count + 8, nullptr, 10)
-                                                                                  : 0;
+  const std::string description = tiff.field<const char*>(TIFFTAG_IMAGEDESCRIPTION, "");
+  constexpr std::string_view key = "\nimages=";
+  const std::size_t at = description.find(key);
+  if (!description.starts_with("ImageJ=") || at == std::string::npos) return 0;
+  return std::strtoll(description.c_str() + at + key.size(), nullptr, 10);
 }
 
 class Pages {
