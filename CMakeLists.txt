@@ -11,6 +11,9 @@ include(cmake/EngramPlugin.cmake)
 
 add_subdirectory(core)
 add_subdirectory(plugins)
+if(EXISTS ${PROJECT_SOURCE_DIR}/samples/demo/CMakeLists.txt)
+  add_subdirectory(samples/demo)
+endif()
 
 if(ENGRAM_TESTS)
   enable_testing()

@@ -12,6 +12,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 # Without errno and traps to preserve, the compiler vectorises sqrt and comparisons. Results are unchanged.
 add_compile_options(-Wall -Wextra -fno-math-errno -fno-trapping-math $<$<BOOL:${ENGRAM_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict) # GCC 12 sees an overlap in "text" + std::string
+endif()
 if(ENGRAM_SANITIZE)
   add_compile_options(-fsanitize=${ENGRAM_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${ENGRAM_SANITIZE})

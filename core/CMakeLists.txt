@@ -3,3 +3,31 @@ add_library(engram::sdk ALIAS engram-sdk)
 target_include_directories(engram-sdk INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(engram-sdk INTERFACE cxx_std_20)
 target_link_libraries(engram-sdk INTERFACE Eigen3::Eigen)
+
+# The program and the tests also see the host's own headers.
+add_library(engram-internals INTERFACE)
+target_include_directories(engram-internals INTERFACE src .)
+target_link_libraries(engram-internals INTERFACE fmt::fmt nlohmann_json::nlohmann_json)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
+add_library(engram SHARED ${library_sources})
+add_library(engram::engram ALIAS engram)
+set_target_properties(engram PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} VISIBILITY_INLINES_HIDDEN ON)
+target_compile_definitions(engram PRIVATE BOOST_DLL_USE_STD_FS)
+target_compile_options(engram PRIVATE -fno-semantic-interposition)
+target_link_options(engram PRIVATE LINKER:-Bsymbolic-functions)
+target_include_directories(engram SYSTEM PRIVATE ${DNNL_INCLUDE_DIR})
+target_link_libraries(engram PUBLIC engram-sdk PRIVATE
+  $<BUILD_INTERFACE:engram-internals> Boost::headers PkgConfig::toml PkgConfig::xxhash Threads::Threads
+  ${DNNL_LIBRARY} ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
+
+file(GLOB program_sources CONFIGURE_DEPENDS cli/*.cpp)
+add_executable(engram-cli ${program_sources})
+add_executable(engram::cli ALIAS engram-cli)
+set_target_properties(engram-cli PROPERTIES OUTPUT_NAME engram)
+set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_DEFINITIONS ENGRAM_VERSION="${PROJECT_VERSION}")
+target_link_libraries(engram-cli PRIVATE engram engram-internals CLI11::CLI11 ${CSV_LIBRARY})
+
+# Only the code that touches every element is worth the compile time of full optimisation.
+file(GLOB_RECURSE plumbing CONFIGURE_DEPENDS cli/*.cpp src/host/*.cpp src/model/*.cpp src/pipeline/*.cpp)
+set_property(SOURCE ${plumbing} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

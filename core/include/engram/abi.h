@@ -158,7 +158,7 @@ typedef struct engram_plugin {
   engram_status (*create)(void** self);
   void (*destroy)(void* self);
   engram_status (*describe)(void* self, engram_schema*);
-  engram_status (*prepare)(void* self, const engram_call*); /* before samples arrive, and after any learning */
+  engram_status (*prepare)(void* self, const engram_call*); /* after any learning; not for loaders */
 
   /* Loaders */
   engram_status (*recognises)(const void* self, const engram_file*, int32_t* yes);

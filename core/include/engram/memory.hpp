@@ -31,6 +31,8 @@ class Batch : public Store {
 
   Index size() const { return find("key").rows(); }
   Array keys() const { return get("key"); }
+  // In `plan`: about how many patterns the whole set has.
+  Index expected_size() const { return get("expected").values<Index>()[0]; }
   // A copy, with white as 1.
   template <class T = float>
   MatrixOf<T> matrix(const char* name = "key") const {

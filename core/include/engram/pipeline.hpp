@@ -32,7 +32,7 @@ struct Pipeline {
   static Pipeline parse(std::string_view toml, const std::string& origin);
 
   // `setting` is PLUGIN.OPTION, or an OPTION that only one stage has. Values are checked when the pipeline is used.
-  Pipeline& set(const std::string& setting, Value value);
+  Pipeline& set(const std::string& setting, const Value& value);
   std::string toml() const;
 };
 

@@ -23,6 +23,7 @@ class Stage {
   void check(engram_status status) const;
 
   Store state;
+  mutable bool prepared = false;
 
  private:
   engram_schema describe(const StageSpec* given, const std::string& folder) const;

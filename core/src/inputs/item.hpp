@@ -24,6 +24,8 @@ struct Item {
   Source source;
   std::vector<Store> samples;  // if the stages dropped them all: the first one, with `dropped` set
   std::string error;
+  std::int32_t ordinal = -1;  // in training: its place among the model's sources
+  Index old_row = -1;         // and, if the model already keeps its patterns, the row of the first
 
   bool answered() const { return error.empty() && !samples.empty() && !samples.front().dropped; }
   Index bytes() const {

@@ -52,6 +52,8 @@ class Listing {
     std::string response{};
     bool asked_for = false;
     bool label_is_final = false;
+
+    bool operator==(const Group&) const = default;
   };
   struct File {
     std::uint32_t group;

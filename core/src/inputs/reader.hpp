@@ -30,6 +30,7 @@ class Reader {
     std::optional<Item> item;
     std::shared_ptr<ImageFile> file;
     Index next = 0;
+    bool stepped = false;  // the item was read ahead by a call that had a step
   };
 
   void open_more(const Step& step, Index most);

@@ -28,7 +28,7 @@ struct engram::Model::Data {
   Shape key_shape;
   host::Store patterns;  // empty unless the memory keeps them
   std::optional<Record> summary;
-  mutable std::once_flag prepared;
+  mutable std::mutex preparing;
 
   explicit Data(host::Stages opened) : stages(std::move(opened)) {}
   // The same model on fresh plugin instances, with the options of `pipeline`. Arrays are shared until edited.

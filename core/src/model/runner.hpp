@@ -16,17 +16,19 @@ class Runner {
   // Both run on many threads, and an exception fails only that item.
   std::function<void(Item&)> after_loading;    // the item has one sample, whose `key` is still its `image`
   std::function<void(Item&)> after_answering;  // before the writers
-  // Arrays that those two add to the samples, to be shown in the records.
+  // The arrays that records show: at first, the fields that the stages declare.
   std::vector<std::string> fields;
 
-  // Calls `receive` in input order on this thread, once for each record. Returns how many there were.
+  // Calls `receive` in input order on this thread, once for each record. Returns the number of images.
   Index run(const Listing& listing, const Receiver& receive);
+  // Makes the records of a finished or failed item.
+  void deliver(Item& item, const Receiver& receive);
   // Lets the writers sum up.
   void finish(const Json& summary);
 
  private:
-  void write(std::vector<Item>& items);
-  void deliver(Item& item, const Receiver& receive);
+  // The stages after the memory, and the writers.
+  void complete(Item& item) const;
   Json record_fields(const Item& item, const Store& sample) const;
 
   const ModelData& model_;

@@ -34,4 +34,7 @@ struct Stages {
 // `key` and a stage's declared inputs.
 std::vector<std::string> inputs_of(const Stage& stage);
 
+// Appends those of `more` that are not there yet.
+void append_new(std::vector<std::string>& names, const std::vector<std::string>& more);
+
 }  // namespace engram::host

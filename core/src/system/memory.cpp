@@ -45,11 +45,15 @@ double available_memory() {
 
 }  // namespace
 
-void require_memory(double bytes, const std::string& remedy) {
+void require_memory(double bytes) {
   if (bytes < worth_checking) return;
   const double available = available_memory();
   if (bytes <= available) return;
-  throw Error("this needs " + size_text(bytes) + " of memory and " + size_text(available) + " is free." + remedy);
+  throw Error("this needs " + size_text(bytes) + " of memory and " + size_text(available) + " is free.");
+}
+
+bool is_about_memory(std::string_view error) {
+  return error.find(" of memory and ") != std::string_view::npos || error.ends_with("not enough memory");
 }
 
 std::shared_ptr<void> allocate_zeros(double bytes) {

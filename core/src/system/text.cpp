@@ -6,6 +6,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <boost/locale/utf.hpp>
 #include <mutex>
 #include <numeric>
 #include <utility>
@@ -82,7 +83,7 @@ std::string suggestion(std::string_view wrong, const std::vector<std::string>& n
 std::string printable(std::string_view text, std::string_view allowed) {
   std::string shown;
   unsigned char previous = 0;
-  for (const char letter : text) {
+  for (const char letter : valid_utf8(text)) {
     const auto byte = static_cast<unsigned char>(letter);
     const bool c1_control = previous == 0xC2 && byte >= 0x80 && byte < 0xA0;
     if (c1_control) shown.pop_back();
@@ -94,6 +95,21 @@ std::string printable(std::string_view text, std::string_view allowed) {
     previous = byte;
   }
   return shown;
+}
+
+std::string valid_utf8(std::string_view text) {
+  using Utf8 = boost::locale::utf::utf_traits<char>;
+  std::string valid;
+  for (const char *next = text.data(), *end = next + text.size(); next != end;) {
+    const char* start = next;
+    if (boost::locale::utf::is_valid_codepoint(Utf8::decode(next, end))) {
+      valid.append(start, next);
+    } else {
+      valid += fmt::format("\\x{:02x}", static_cast<unsigned char>(*start));
+      next = start + 1;
+    }
+  }
+  return valid;
 }
 
 std::string size_text(double bytes) {

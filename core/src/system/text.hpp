@@ -18,6 +18,9 @@ std::string suggestion(std::string_view wrong, const std::vector<std::string>& n
 // With control characters written as \xNN, so that a terminal only displays them. Keeps `allowed` ones.
 std::string printable(std::string_view text, std::string_view allowed = "");
 
+// With the bytes that are not UTF-8 written as \xNN, so that different names stay different.
+std::string valid_utf8(std::string_view text);
+
 // As "12.3 MB".
 std::string size_text(double bytes);
 

@@ -33,7 +33,7 @@ struct Affine {
 //   key          at first the image; each transform replaces it
 //   mask         u8 at the image's size, non-zero where a pixel is missing; often absent
 //   response     the image that a list pairs with this one; often absent
-//   path, given_label   text, when answering
+//   path, given_label   text
 class Sample : public Store {
  public:
   using Store::Store;

@@ -1,0 +1,92 @@
+#include "inputs/masks.hpp"
+
+#include "inputs/listing.hpp"
+#include "inputs/loaders.hpp"
+#include "system/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace engram::host {
+namespace {
+
+bool hides_everything(const Array& mask) { return std::ranges::count(mask.values<std::uint8_t>(), 0) == 0; }
+
+std::string without_extension(const fs::path& name) { return lower_case((name.parent_path() / name.stem()).string()); }
+
+}  // namespace
+
+Tensor load_mask(const std::string& path) {
+  const Store file = load_image(path);
+  const Array image = file.find("image");
+  Tensor mask = Tensor::zeros(Type::u8, {image.height(), image.width(), 1});
+  with_element(image.type(), [&, channels = image.channels()]<class T>(T) {
+    const auto values = image.values<T>();
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      if (values[i] != 0) mask.writable<std::uint8_t>()[i / channels] = UINT8_MAX;
+    }
+  });
+  return mask;
+}
+
+void merge_mask(const Array& mask, Store& sample) {
+  const Array image = sample.find("image");
+  if (mask.height() != image.height() || mask.width() != image.width() || mask.channels() != 1) {
+    throw Error(fmt::format("the mask is {}x{} but the image is {}x{}. Give a one-channel mask of the image's size.",
+                            mask.width(), mask.height(), image.width(), image.height()));
+  }
+  const auto added = mask.values<std::uint8_t>();
+  if (std::ranges::count(added, 0) == std::ssize(added)) return;
+  const auto before = sample.find("mask").values<std::uint8_t>();
+  const Tensor merged = Tensor::zeros(Type::u8, {image.height(), image.width(), 1});
+  for (std::size_t i = 0; i < added.size(); ++i) {
+    merged.writable<std::uint8_t>()[i] = added[i] != 0 || (!before.empty() && before[i] != 0) ? UINT8_MAX : 0;
+  }
+  if (hides_everything(merged.view))
+    throw Error("every pixel is masked or transparent, so nothing is known of the image.");
+  sample.set("mask", merged);
+}
+
+Masks::Masks(const std::string& path) : path_(path) {
+  if (path.empty()) return;
+  if (!fs::is_directory(path)) {
+    shared_ = load_mask(path);
+    if (hides_everything(shared_.view))
+      throw Error(path + ": the mask hides every pixel. Non-zero means missing, so known pixels must be black.");
+    return;
+  }
+  const Inputs folder{{path}};
+  const Listing listing(folder, Split::all);
+  for (Index i = 0; i < listing.size(); ++i) {
+    const Entry entry = listing[i];
+    by_name_.emplace(lower_case(entry.name), entry.path);
+    // Masks that differ only in their extension cannot be told apart by this name.
+    const auto [held, fresh] = by_name_.emplace(without_extension(entry.name), entry.path);
+    if (!fresh && held->second != entry.path) held->second.clear();
+  }
+}
+
+void Masks::apply(const Source& source, Store& sample) const {
+  if (path_.empty()) return;
+  if (shared_.view) {
+    about(path_, [&] { merge_mask(shared_.view, sample); });
+    return;
+  }
+  // The mask whose path below its folder is the longest ending of the image's path.
+  const std::string path = lower_case("/" + fs::absolute(source.path).lexically_normal().string());
+  for (std::size_t slash = 0; slash != std::string::npos; slash = path.find('/', slash + 1)) {
+    const std::string tail = path.substr(slash + 1);
+    for (const std::string& name : {tail, without_extension(tail), without_extension(tail) + "_mask"}) {
+      const auto found = by_name_.find(name);
+      if (found == by_name_.end()) continue;
+      if (found->second.empty()) throw Error(fmt::format("{} has several masks named {}. Keep one.", path_, name));
+      const Tensor mask = load_mask(found->second);
+      about(found->second, [&] { merge_mask(mask.view, sample); });
+      return;
+    }
+  }
+  throw Error(fmt::format("{} has no mask for this image. Give the mask the image's name.", path_));
+}
+
+}  // namespace engram::host

@@ -1,0 +1,1 @@
+engram_add_plugin(digitize SOURCES digitize.cpp resample.cpp)
