@@ -79,7 +79,9 @@ Image random_image(int height, int width, unsigned seed, const std::string& labe
   return image_of({pixels.data(), Type::u8, shape}, label);
 }
 
-Image load(const std::string& path) { return image_of(host::load_image(path).find("image"), fs::path(path).parent_path().filename()); }
+Image load(const std::string& path) {
+  return image_of(host::load_image(path).find("image"), fs::path(path).parent_path().filename());
+}
 
 std::vector<Record> Outcome::records() const {
   std::vector<Record> records;
@@ -105,7 +107,8 @@ Outcome execute(const std::vector<std::string>& command, const std::string& inpu
   if (failure != 0) throw Error("cannot start " + command[0]);
   int status = 0;
   waitpid(child, &status, 0);
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read(streams / "out"), read(streams / "err")};
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read(streams / "out"),
+          read(streams / "err")};
 }
 
 std::string program() { return build_folder() / "bin" / "engram"; }

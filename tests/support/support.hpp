@@ -18,10 +18,10 @@ fs::path build_folder();
 std::string data(const std::string& relative);
 
 // Skips the test unless the path exists. In CI it fails instead.
-#define ENGRAM_NEEDS(path)                                                 \
-  if (!std::filesystem::exists(path)) {                                    \
-    ASSERT_EQ(std::getenv("CI"), nullptr) << "CI must have " << (path);    \
-    GTEST_SKIP() << "needs " << (path);                                    \
+#define ENGRAM_NEEDS(path)                                              \
+  if (!std::filesystem::exists(path)) {                                 \
+    ASSERT_EQ(std::getenv("CI"), nullptr) << "CI must have " << (path); \
+    GTEST_SKIP() << "needs " << (path);                                 \
   }
 
 // A folder that is removed at the end of the test.

@@ -2,6 +2,7 @@
 #include "host/stage.hpp"
 #include "system/files.hpp"
 #include "system/text.hpp"
+#include "system/unicode.hpp"
 
 #include <engram/limits.hpp>
 #include <engram/pipeline.hpp>
@@ -101,8 +102,9 @@ Pipeline Pipeline::find(const std::string& name_or_path) {
     else if (!fs::is_regular_file(path))
       throw Error(fmt::format("there is no pipeline '{}'.{}", path, host::suggestion(path, installed())));
   }
-  const host::Bytes bytes = host::about(path, [&] { return host::read_file(path, limits::pipeline_bytes); });
-  Pipeline pipeline = parse(bytes.text, path);
+  const std::string text =
+      host::about(path, [&] { return host::utf8_text(host::read_file(path, limits::pipeline_bytes).text); });
+  Pipeline pipeline = parse(text, path);
   pipeline.file = path;
   return pipeline;
 }
@@ -112,7 +114,7 @@ Pipeline Pipeline::parse(std::string_view toml, const std::string& origin) {
     try {
       return pipeline_of(toml::parse(toml));
     } catch (const toml::parse_error& error) {
-      refuse(error.source(), fmt::format("{}. A pipeline is TOML, saved as UTF-8.", error.description()));
+      refuse(error.source(), fmt::format("{}. A pipeline is a TOML file.", error.description()));
     }
   });
 }

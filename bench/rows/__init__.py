@@ -1,0 +1,1 @@
+"""One module for each group of comparisons, with a function run(scratch, part)."""
