@@ -1,6 +1,8 @@
 // An image with its novelty drawn over it. Colours depend only on the model's threshold, so a good part looks calm.
 #pragma once
 
+#include "support/levels.hpp"
+
 #include <engram/sdk/sample.hpp>
 
 namespace engram::support {
@@ -50,21 +52,11 @@ inline void draw_outline(std::span<std::uint8_t> rgb, const Array& found) {
 // RGB bytes at the image's size, from a sample that has been through the `score` transform.
 inline std::vector<std::uint8_t> heat_overlay(const Sample& sample) {
   const Array image = sample.image();
-  const std::pair<float, float> range = display_range(sample);
-  const float gain = 255 / std::max(range.second - range.first, 1e-30F);
-  std::vector<std::uint8_t> rgb(Index{3} * image.height() * image.width());
-  with_element(image.type(), [&]<class T>(T) {
-    const auto* pixels = static_cast<const T*>(image.data());
-    const auto byte = [&](T value) {
-      return static_cast<std::uint8_t>(
-          std::clamp((static_cast<float>(value) - range.first) * gain + 0.5F, 0.0F, 255.0F));
-    };
-    if (image.channels() == 3) {
-      std::transform(pixels, pixels + rgb.size(), rgb.begin(), byte);
-    } else {
-      for (std::size_t i = 0; i < rgb.size(); i += 3) rgb[i] = rgb[i + 1] = rgb[i + 2] = byte(*pixels++);
-    }
-  });
+  std::vector<std::uint8_t> rgb = levels_of<std::uint8_t>(image, display_range(sample));
+  if (image.channels() == 1) {
+    rgb.resize(3 * rgb.size());
+    for (Index i = image.size() - 1; i >= 0; --i) rgb[3 * i] = rgb[3 * i + 1] = rgb[3 * i + 2] = rgb[i];
+  }
   draw_heat(rgb, sample.get("map").values<float>(), static_cast<float>(sample.get("map_threshold").number()));
   draw_outline(rgb, sample.get("found"));
   return rgb;

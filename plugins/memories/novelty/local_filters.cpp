@@ -45,7 +45,7 @@ LocalFilters::LocalFilters(const Settings& settings, const engram::Shape& grid)
       height_(static_cast<int>(grid[0])),
       width_(static_cast<int>(grid[1])),
       channels_(grid[2]),
-      zones_(zones_of(settings.form, height_, width_)) {}
+      zones_(zones_of(settings.form, settings.rings, height_, width_)) {}
 
 Moments LocalFilters::stored(const State& state, Index zone) const {
   return Moments::unpack(state.matrix<double>("moments").row(zone).data(), channels_);

@@ -12,6 +12,7 @@ namespace novelty {
 
 struct Settings {
   std::string form = "image";
+  int rings = 10;
   double ridge = 0;
   int rank = 0;
   bool center = false;

@@ -10,14 +10,17 @@ struct Novelty {
   static constexpr engram::About about{.name = "novelty",
                                        .summary = "Keeps the part of a pattern that the stored ones do not explain"};
   novelty::Settings settings;
+  engram::Projector projector;
 
   void describe(engram::Schema& schema) {
     schema.option("form", settings.form, "One filter for the whole image, for each position, for all, or for each zone")
         .one_of("image|position|shared|zones");
+    schema.option("rings", settings.rings, "Bands of zones along each edge of the grid").between(1, 100).sets_size();
     schema.option("ridge", settings.ridge, "0 projects hard. In mean variances; for the image form, with white as 1")
         .at_least(0);
     schema.option("rank", settings.rank, "Remove only this many leading directions; 0 removes all").at_least(0);
     schema.option("center", settings.center, "Project about the mean instead of the origin");
+    projector = {.ridge = settings.ridge, .rank = settings.rank, .center = settings.center};
     schema.optional_input("missing", "Positions to leave out");
     schema.pattern("novelty", "What the stored patterns do not explain, signed");
     schema.pattern("map", "The novelty's size at each position");
@@ -35,8 +38,7 @@ struct Novelty {
 
   void train(Batch all, StateWriter state) const {
     if (whole()) {
-      remember_grid(all, state);
-      projector().train(all, state);
+      projector.train(all, state);
     } else {
       accumulate(all, 1, state);
       filters(state).finish(state);
@@ -44,33 +46,28 @@ struct Novelty {
   }
 
   void accumulate(Batch batch, double weight, StateWriter state) const {
-    remember_grid(batch, state);
-    whole() ? engram::Projector::accumulate(batch, weight, state) : filters(state).accumulate(batch, weight, state);
+    if (whole()) return engram::Projector::accumulate(batch, weight, state);
+    const engram::Array keys = batch.keys();
+    std::ranges::copy(std::array{keys.height(), keys.width(), keys.channels()}, state.edit<Index>("grid", {3}).begin());
+    filters(state).accumulate(batch, weight, state);
   }
 
   void finish(Batch /*sample*/, StateWriter state) const {
-    whole() ? projector().finish(state) : filters(state).finish(state);
+    whole() ? projector.finish(state) : filters(state).finish(state);
   }
 
   void apply(Batch batch, State state, engram::Outputs out) const {
-    whole() ? novelty::answer_whole(projector(), batch, state, out) : filters(state).apply(batch, state, out);
+    whole() ? novelty::answer_whole(projector, batch, state, out) : filters(state).apply(batch, state, out);
   }
 
   void explain(State state, engram::Store pictures) const {
-    whole() ? projector().explain(state, pictures) : filters(state).explain(state, pictures);
+    whole() ? projector.explain(state, pictures) : filters(state).explain(state, pictures);
   }
 
  private:
   bool whole() const { return settings.form == "image"; }
-  engram::Projector projector() const {
-    return {.ridge = settings.ridge, .rank = settings.rank, .center = settings.center};
-  }
-  novelty::LocalFilters filters(const State& state) const { return {settings, grid(state)}; }
-
-  static engram::Shape grid(const State& state) { return engram::Shape(state.get("grid").values<Index>()); }
-  static void remember_grid(const Batch& batch, const StateWriter& state) {
-    const engram::Array keys = batch.keys();
-    std::ranges::copy(std::array{keys.height(), keys.width(), keys.channels()}, state.edit<Index>("grid", {3}).begin());
+  novelty::LocalFilters filters(const State& state) const {
+    return {settings, engram::Shape(state.get("grid").values<Index>())};
   }
 };
 

@@ -4,6 +4,7 @@
 #include <engram/array.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 namespace novelty {
 
@@ -16,22 +17,22 @@ struct Zone {
   int area() const { return (bottom - top) * (right - left); }
 };
 
-// Cuts an axis into bands that widen from one position at either end to an eighth of the axis: a surface changes
-// fastest near the edge of the picture, where it may end or the light falls off.
-inline std::vector<int> graded_cuts(int length) {
-  std::vector<int> cuts{length / 2};
-  for (int at = 0; at < length / 2; at += std::clamp((at + 1) / 2, 1, std::max(1, length / 8))) {
+// Cuts an axis into a middle and `rings` bands at either end, which widen geometrically from one position: a surface
+// changes fastest near the edge of the picture, where it may end or the light falls off.
+inline std::vector<int> graded_cuts(int length, int rings) {
+  std::vector<int> cuts{0, length};
+  for (int ring = 0; ring < rings; ++ring) {
+    const int at = static_cast<int>(std::lround(std::pow(length / 2.0, 1.0 * ring / rings)));
     cuts.insert(cuts.end(), {at, length - at});
   }
-  cuts.insert(cuts.end(), {0, length});
   std::ranges::sort(cuts);
   cuts.erase(std::unique(cuts.begin(), cuts.end()), cuts.end());
   return cuts;
 }
 
-inline std::vector<Zone> zones_of(std::string_view form, int height, int width) {
+inline std::vector<Zone> zones_of(std::string_view form, int rings, int height, int width) {
   const auto cut = [&](int length) {
-    if (form == "zones") return graded_cuts(length);
+    if (form == "zones") return graded_cuts(length, rings);
     std::vector<int> cuts;
     for (int at = 0; at <= length; at += form == "shared" ? length : 1) cuts.push_back(at);
     return cuts;

@@ -1,8 +1,7 @@
 #include "support/encoding.hpp"
+#include "support/levels.hpp"
 
 #include <engram/writer.hpp>
-
-#include <cmath>
 
 struct NoveltyPicture {
   static constexpr engram::About about{.name = "novelty-picture", .summary = "Saves the novelty map as a grey picture"};
@@ -27,12 +26,8 @@ struct NoveltyPicture {
   template <class Level>
   void save(const engram::Sample& sample, const std::string& path) const {
     const engram::Array map = sample.get("map");
-    const auto top = static_cast<float>(engram::white_of(engram::type_of<Level>()));
-    const auto gain =
-        static_cast<float>(top / std::max(white > 0 ? white : 2 * sample.get("map_threshold").number(), 1e-12));
-    std::vector<Level> levels(map.size());
-    std::ranges::transform(map.values<float>(), levels.begin(),
-                           [&](float value) { return static_cast<Level>(std::clamp(value * gain + 0.5F, 0.0F, top)); });
+    const double brightest = white > 0 ? white : 2 * sample.get("map_threshold").number();
+    const std::vector<Level> levels = engram::levels_of<Level>(map, {0, brightest});
     engram::write_png(path, {levels.data(), engram::type_of<Level>(), map.shape()});
   }
 };
