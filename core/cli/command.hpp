@@ -64,6 +64,7 @@ Exit dispatch(int argc, char** argv, const std::vector<CommandEntry>& commands);
 
 std::unique_ptr<Command> train_command();
 std::unique_ptr<Command> run_command();
+std::unique_ptr<Command> evaluate_command();
 std::unique_ptr<Command> add_command();
 std::unique_ptr<Command> forget_command();
 std::unique_ptr<Command> info_command();

@@ -34,6 +34,7 @@ int main(int argc, char** argv) {
                       {
                           {"train", "Train a model on images", train_command},
                           {"run", "Classify, reconstruct or inspect images with a model", run_command},
+                          {"evaluate", "Measure a model against the truth", evaluate_command},
                           {"add", "Add images to a model", add_command},
                           {"forget", "Remove a label or some images from a model", forget_command},
                           {"info", "Show what a model holds", info_command},

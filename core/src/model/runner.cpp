@@ -44,15 +44,23 @@ Runner::Runner(const ModelData& model, RunOptions options)
   fields = model.stages.names(ENGRAM_PORT_FIELD);
   if (!options_.output_folder.empty()) {
     for (const StageSpec& writer : model.stages.writers) writers_.emplace_back(writer);
-    calls_.services.output_path = [&folder = folder_.emplace(options_.output_folder)](
-                                      const Store& sample, const char* output, const char* group,
-                                      const char* extension) { return folder.path(sample, output, group, extension); };
+    folder_ = std::make_unique<OutputFolder>(options_.output_folder);
+    calls_.services.output_path = [&folder = *folder_](const Store& sample, const char* output, const char* group,
+                                                       const char* extension) {
+      return folder.path(sample, output, group, extension);
+    };
   }
   for (const StageSpec& writer : options_.writers) writers_.emplace_back(writer);
   for (const Stage& writer : writers_) {
     if (writer.kind() != ENGRAM_KIND_WRITER) throw Error(writer.name() + " is not a writer.");
     calls_.prepare(writer);
   }
+}
+
+Runner::Runner(const ModelData& model, Runner&& earlier) : Runner(model, {.progress = earlier.options_.progress}) {
+  folder_ = std::move(earlier.folder_);
+  writers_ = std::move(earlier.writers_);
+  calls_.services.output_path = earlier.calls_.services.output_path;
 }
 
 Index Runner::run(const Listing& listing, const Receiver& receive) {

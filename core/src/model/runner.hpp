@@ -12,6 +12,8 @@ class Runner {
   using Receiver = std::function<void(const Item&, const Record&)>;
 
   Runner(const ModelData& model, RunOptions options);
+  // Carries on an earlier run with another model of the same pipeline, so that the writers sum up both.
+  Runner(const ModelData& model, Runner&& earlier);
 
   // Both run on many threads, and an exception fails only that item.
   std::function<void(Item&)> after_loading;    // the item has one sample, whose `key` is still its `image`
@@ -34,7 +36,7 @@ class Runner {
   const ModelData& model_;
   RunOptions options_;
   Calls calls_;
-  std::optional<OutputFolder> folder_;
+  std::unique_ptr<OutputFolder> folder_;
   std::vector<Stage> writers_;
 };
 
