@@ -136,8 +136,8 @@ TensorFile read_tensor_file(const std::string& path) {
 void write_tensor_file(const std::string& path, TensorFile file) {
   // Safetensors allows no gaps, so wider elements go first to keep every array aligned.
   auto& arrays = file.tensors.arrays;
-  std::ranges::stable_sort(arrays, std::greater(),
-                           [](const auto& array) { return element_bytes(array.second.view.type()); });
+  std::ranges::sort(arrays, {},
+                    [](const auto& array) { return std::pair(-element_bytes(array.second.view.type()), array.first); });
   std::vector<std::uint64_t> checksums(arrays.size());
   parallel_for(std::ssize(arrays), [&](Index i) {
     const Tensor& tensor = arrays[i].second;

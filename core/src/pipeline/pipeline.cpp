@@ -111,6 +111,10 @@ Pipeline Pipeline::find(const std::string& name_or_path) {
 
 Pipeline Pipeline::parse(std::string_view toml, const std::string& origin) {
   return host::about(origin, [&] {
+    // Each dot in a key nests a table, and toml++ walks them recursively without a limit of its own.
+    constexpr Index most_dots = 10'000;
+    if (std::ranges::count(toml, '.') > most_dots)
+      throw Error(fmt::format("it is over the limit of {} dots.", most_dots));
     try {
       return pipeline_of(toml::parse(toml));
     } catch (const toml::parse_error& error) {
