@@ -1,6 +1,6 @@
 #include "damage.hpp"
 #include "kriging.hpp"
-#include "pixels.hpp"
+#include "pixelation.hpp"
 #include "recognition.hpp"
 #include "support/gaps.hpp"
 #include "wiener.hpp"
@@ -82,6 +82,8 @@ struct Completion {
     const Array patterns = all.keys();
     if (patterns.channels() != 1 && patterns.channels() != 3)
       throw Error("keys must be grey or colour images, not features");
+    if (std::min(patterns.height(), patterns.width()) < 4)
+      throw Error("images must be at least 4 pixels wide and high. Use the projection pipeline");
     if (patterns.type() != Type::u8) {
       const auto values = map_of<float>(patterns);
       std::ranges::copy(std::array{std::min(values.minCoeff(), 0.0F), values.maxCoeff()},
@@ -114,6 +116,10 @@ struct Completion {
       one = {scale.levels(batch.keys()[row]), mat_of(recollections[row]), mat_of(damages[row]),
              !gap_of(batch, row).empty()};
       if (one.masked) cv::compare(mat_of(batch.get("missing")[row]), 0, one.damage, cv::CMP_NE);
+      if (!one.masked && is_pixelated(one.key) && !is_pixelated(gallery.image(gallery.distinct[0]))) {
+        one.key = without_pixelation(one.key);
+        one.intact = false;
+      }
       one.key.convertTo(one.recollection, CV_32F);
       if (const auto match = recognise(gallery, one.key, one.damage))
         recall(*match, stored.keys()[match->row], scale, one);

@@ -8,7 +8,7 @@ namespace engram::completion {
 // Records what undamaged images are like.
 void learn_undamaged(const Gallery& gallery, const Store& state);
 
-// Marks painted patches, scattered wrong pixels, and regions that are far from anything the stored images explain.
+// Marks painted patches, a pasted rectangle, foreign regions and scattered wrong pixels.
 cv::Mat find_damage(const Gallery& gallery, const Store& state, const cv::Mat& key);
 
 }  // namespace engram::completion

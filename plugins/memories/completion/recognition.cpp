@@ -27,6 +27,11 @@ ENGRAM_SIMD Index capped_distance(const std::uint8_t* a, const std::uint8_t* b, 
   return total;
 }
 
+// Pairs of neighbours in a row.
+cv::Mat left(const cv::Mat& image) { return image.colRange(0, image.cols - 1); }
+cv::Mat right(const cv::Mat& image) { return image.colRange(1, image.cols); }
+cv::Mat both(const cv::Mat& mask) { return left(mask) & right(mask); }
+
 struct Candidate {
   Index row = -1;
   Index distance = std::numeric_limits<Index>::max();
@@ -51,10 +56,6 @@ std::pair<Candidate, Candidate> two_nearest(const Gallery& gallery, const cv::Ma
 // Edges that the rival has too, such as a common frame, are no evidence. Another photograph has a few per cent by
 // chance; a copy with half its pixels destroyed has a quarter or more.
 bool reproduces_edges(const cv::Mat& stored, const cv::Mat& same, const cv::Mat& same_in_rival, const cv::Mat& known) {
-  if (stored.cols < 2) return false;
-  const auto left = [](const cv::Mat& image) { return image.colRange(0, image.cols - 1); };
-  const auto right = [](const cv::Mat& image) { return image.colRange(1, image.cols); };
-  const auto both = [&](const cv::Mat& mask) -> cv::Mat { return left(mask) & right(mask); };
   const cv::Mat edges = (difference(left(stored), right(stored)) > 0) & both(known) & ~both(same_in_rival);
   const int reproduced = cv::countNonZero(edges & both(same));
   return reproduced >= 8 && reproduced >= 0.12 * cv::countNonZero(edges);
@@ -89,6 +90,13 @@ cv::Mat cell_sums(const cv::Mat& image, const cv::Mat& trusted, int cell) {
   return sums;
 }
 
+// How much of a residual is unrelated to its neighbour: 1 for white noise, near 0 for a smooth one.
+double white_share(const cv::Mat& residual, const cv::Mat& trusted) {
+  const cv::Mat pairs = both(trusted);
+  return cv::norm(left(residual), right(residual), cv::NORM_L2SQR, pairs) /
+         (2 * cv::norm(left(residual), cv::NORM_L2SQR, pairs) + 1e-9);
+}
+
 // Noise, blur, compression and low resolution spoil fine detail and leave the averages of cells almost alone, whereas
 // another photograph of the same thing differs at every scale. So the key's cells are fitted by the stored image's,
 // allowing for blur and exposure, and the misfit must be a small share of the misfit of single pixels.
@@ -118,11 +126,12 @@ std::optional<Match> degraded_copy(const Gallery& gallery, const cv::Mat& key, I
   const Match match{.row = row, .damage = ~trusted, .exact = false, .gain = fit(1) + fit(2) + fit(3), .offset = fit(0)};
 
   const double coarse = cv::norm(terms * fit, observed, cv::NORM_L2SQR);
-  const double fine =
-      cv::norm(floats(key), floats(stored, match.gain) + cv::Scalar::all(match.offset), cv::NORM_L2SQR, trusted);
+  const cv::Mat residual = floats(key) - floats(stored, match.gain) - cv::Scalar::all(match.offset);
+  const double fine = cv::norm(residual, cv::NORM_L2SQR, trusted);
   const double contrast = observed.dot(observed) - std::pow(observed.dot(terms.col(0)), 2) / (pixels * key.channels());
   const double left_by_white_noise = occupied(counts) / pixels;
-  const double allowed = std::max((0.02 + 1.5 * left_by_white_noise) * fine, 1e-4 * contrast);
+  const double structured = std::max(1 - white_share(residual, trusted), 0.1);
+  const double allowed = std::max((1.5 * left_by_white_noise + 0.03 * structured) * fine, 1e-4 * contrast);
   const bool resembles = match.gain > 0.2 && coarse < 0.1 * contrast;
   return resembles && coarse <= allowed ? std::optional(match) : std::nullopt;
 }
