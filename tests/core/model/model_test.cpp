@@ -101,12 +101,14 @@ TEST(Updates, ARefusalLeavesTheModelAsItWas) {
 }
 
 TEST(Updates, ACopyOfAModelIsUntouchedByAnUpdateOfSums) {
-  const Model original = Model::train(Pipeline::find("parts"), people(0, 2, 32));
-  const std::string before = answers(original, people(2, 3, 32));
+  Inputs many = people(0, 1400, 2);
+  for (std::size_t i = 0; i < many.images.size(); ++i) many.images[i].label = "person" + std::to_string(i % 2);
+  const Model original = Model::train(Pipeline::find("olam"), many);
+  const std::string before = answers(original, people(1400, 1401, 2));
   Model copy = original;
-  copy.add(people(2, 3, 32));
-  EXPECT_EQ(answers(original, people(2, 3, 32)), before);
-  EXPECT_NE(answers(copy, people(2, 3, 32)), before);
+  copy.add(people(1400, 1401, 2));
+  EXPECT_EQ(answers(original, people(1400, 1401, 2)), before);
+  EXPECT_NE(answers(copy, people(1400, 1401, 2)), before);
   EXPECT_TRUE(contains(error_of([&] { copy.forget_labels({"person0"}); }), "keeps only sums"));
 }
 
