@@ -27,7 +27,7 @@ cv::Mat grey_of(const cv::Mat& image) {
 
 cv::Mat blurred(const cv::Mat& cells) {
   cv::Mat result;
-  cv::GaussianBlur(cells, result, {5, 5}, 1, 1, cv::BORDER_REFLECT);
+  cv::GaussianBlur(cells, result, {5, 5}, 1.2, 1.2, cv::BORDER_REFLECT);
   return result;
 }
 
@@ -75,7 +75,7 @@ class Pooling {
   cv::Mat known_;
 };
 
-// Which way the edges run, whatever their contrast once it is clear of noise: √(h / (Σh + 0.1)).
+// Which way the edges run, whatever their contrast once it is clear of noise: √(h / (Σh + noise)).
 std::vector<cv::Mat> shape_features(const cv::Mat& image, cv::Size cells, const Pooling& pool) {
   std::vector<cv::Mat> features;
   cv::Mat grey = grey_of(image);
@@ -83,9 +83,9 @@ std::vector<cv::Mat> shape_features(const cv::Mat& image, cv::Size cells, const 
     grey = resized(grey, cells * (cell >> scale));
     cv::Mat_<cv::Vec<float, directions>> strengths = orientations(grey, cell >> scale, false);
     for (auto& strength : strengths) {
-      float total = 0.1F;
+      float total = 0.12F;
       for (const float part : strength.val) total += part;
-      for (float& part : strength.val) part = 0.6F * std::sqrt(part / total + 1e-3F);
+      for (float& part : strength.val) part = 0.635F * std::sqrt(part / total + 0.002F);
     }
     features.push_back(pool(strengths));
   }
@@ -102,7 +102,7 @@ std::vector<cv::Mat> texture_features(const cv::Mat& image, cv::Size cells, cons
     if (scale > 0) cv::pyrDown(cv::Mat(grey), grey);
     cv::Mat energy = pool(orientations(grey, cell >> scale, true));
     cv::sqrt(energy, energy);
-    features.push_back(log_of(energy, 0.01F));
+    features.push_back(log_of(energy, 0.005F));
   }
   features.push_back(pool(tones_of(log_of(resized(image, cells), darkest), 1)));
   return features;
