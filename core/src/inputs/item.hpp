@@ -14,6 +14,7 @@ struct Source {
   std::string label;
   Index position = 0;  // of its entry in the listing
   Index id = 0;        // a hash of its pixels
+  Index images_in_file = 1;
 
   // The path, with the index if there is one.
   std::string text() const { return index ? path + "[" + std::to_string(*index) + "]" : path; }

@@ -13,6 +13,8 @@
 namespace engram::host {
 namespace {
 
+std::string folder_of(const std::string& path) { return path.substr(0, path.rfind('/') + 1); }
+
 void check_length(std::string_view file) {
   for (const char line_end : {'\n', '\r'}) {
     Index lines = 0;
@@ -56,8 +58,16 @@ std::vector<ListRow> parse_list(std::string_view file, const std::string& folder
   return rows;
 }
 
+bool starts_like_list(const std::string& path) {
+  try {
+    return lists_files(utf8_text(read_file(path, limits::list_bytes).text), folder_of(path));
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 std::vector<ListRow> read_list(const std::string& path) {
-  return parse_list(read_file(path, limits::list_bytes).text, path.substr(0, path.rfind('/') + 1));
+  return parse_list(read_file(path, limits::list_bytes).text, folder_of(path));
 }
 
 }  // namespace engram::host

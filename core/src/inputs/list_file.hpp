@@ -14,6 +14,9 @@ struct ListRow {
   std::string response;  // the paired image, if any
 };
 
+// Whether a text file's first rows name files that exist.
+bool starts_like_list(const std::string& path);
+
 // Errors give the row and the reason; the caller adds the list's name.
 std::vector<ListRow> read_list(const std::string& path);
 // The same from the file's bytes. `folder` is empty or ends in a slash.

@@ -173,6 +173,12 @@ bool is_blank_or_comment(const Cells& row, const std::string& folder) {
              : std::ranges::none_of(row, [&](const std::string& cell) { return names_file(cell, folder); });
 }
 
+bool lists_files(std::string_view text, const std::string& folder) {
+  const Preview preview = best_preview(text, folder);
+  const auto filled_rows = std::ranges::count_if(preview.rows, [](const Cells& row) { return !row.empty(); });
+  return filled_rows > 0 && preview.rows_with_files >= (filled_rows + 1) / 2;
+}
+
 ListLayout find_layout(std::string_view text, const std::string& folder) {
   // Excel's way to state the separator. The line is then passed over like a title.
   const bool stated = text.starts_with("sep=") && text.find_first_of("\r\n") == 5;

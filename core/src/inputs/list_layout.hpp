@@ -19,6 +19,9 @@ struct ListLayout {
 // `folder` is the list's own: empty, or ending in a slash.
 ListLayout find_layout(std::string_view text, const std::string& folder);
 
+// Whether most of the first rows name a file.
+bool lists_files(std::string_view text, const std::string& folder);
+
 // The path that a cell stands for. Backslashes divide folders, unless a file has them in its name.
 std::string listed_path(const std::string& cell, const std::string& folder);
 

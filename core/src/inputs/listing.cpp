@@ -1,21 +1,15 @@
 #include "inputs/listing.hpp"
 
+#include "inputs/folder_walk.hpp"
 #include "inputs/list_file.hpp"
 #include "system/files.hpp"
 #include "system/text.hpp"
 
-#include <algorithm>
+#include <optional>
 #include <set>
 
 namespace engram::host {
 namespace {
-
-// What operating systems and file servers leave among a user's files.
-bool is_clutter(std::string_view name) {
-  const std::string lower = lower_case(name);
-  return lower.starts_with('.') || lower == "thumbs.db" || lower == "__macosx" || lower == "@eadir" ||
-         lower == "$recycle.bin";
-}
 
 std::string with_slash(const std::string& folder) {
   return folder.empty() || folder.ends_with('/') ? folder : folder + '/';
@@ -25,9 +19,14 @@ std::string folder_name(const std::string& folder) {
   return fs::absolute(with_slash(folder) + ".").lexically_normal().parent_path().filename();
 }
 
-bool is_list(const fs::path& path) {
-  const std::string extension = lower_case(path.extension().string());
-  return extension == ".csv" || extension == ".tsv";
+// A .txt file may also be an image or a README, so it is a list only if it names files.
+std::optional<std::vector<ListRow>> rows_if_list(const std::string& path) {
+  const std::string extension = lower_case(fs::path(path).extension().string());
+  if (extension == ".csv" || extension == ".tsv" || extension == ".xlsx" || extension == ".ods" ||
+      ((extension == ".txt" || extension == ".lst") && starts_like_list(path))) {
+    return about(path, [&] { return read_list(path); });
+  }
+  return {};
 }
 
 std::string part_of(const std::string& root, Split split) {
@@ -39,23 +38,20 @@ std::string part_of(const std::string& root, Split split) {
 
 }  // namespace
 
-struct Listing::Walk {
-  std::size_t root_length;
-  std::set<fs::path> ancestors{};  // a link to one of these is a loop
-};
+std::string bare_name(const std::string& path) {
+  const fs::path file = path;
+  return (file.extension() == ".gz" ? file.stem() : file).stem();
+}
 
 Listing::Listing(const Inputs& inputs, Split split) : inputs_(&inputs) {
   for (const std::string& path : inputs.paths) {
     std::error_code unreadable;
     if (fs::is_directory(path, unreadable)) {
-      const std::string root = part_of(with_slash(path), split);
-      Walk walk{root.size()};
-      add_folder(root, walk);
-    } else if (is_list(path)) {
-      for (const ListRow& row : about(path, [&] { return read_list(path); }))
-        add_single(row.path, row.label, row.response);
+      add_folder(part_of(with_slash(path), split));
+    } else if (const auto rows = rows_if_list(path)) {
+      add_list(*rows, split);
     } else {
-      add_single(path, "", "");
+      add_single({path, "", ""});
     }
   }
 }
@@ -65,37 +61,33 @@ void Listing::add_file(const std::string& name) {
   names_.append(name).push_back('\0');
 }
 
-void Listing::add_single(const std::string& path, const std::string& label, const std::string& response) {
-  const std::string folder = path.substr(0, path.rfind('/') + 1);
-  Group group{folder, folder.size(), label.empty() ? folder_name(folder) : label, response, true, !label.empty()};
+void Listing::add_single(const ListRow& row, bool lacks_label) {
+  const std::string folder = row.path.substr(0, row.path.rfind('/') + 1);
+  const bool labelled = !row.label.empty();
+  Group group{folder,   folder.size(), labelled ? row.label : folder_name(folder), row.response, true,
+              labelled, lacks_label};
   if (groups_.empty() || groups_.back() != group) groups_.push_back(std::move(group));
-  add_file(path.substr(folder.size()));
+  add_file(row.path.substr(folder.size()));
 }
 
-void Listing::add_folder(const std::string& folder, Walk& walk) {
-  std::error_code failure;
-  const fs::path real = fs::canonical(folder, failure);
-  if (!walk.ancestors.insert(real).second) return;
-
-  std::vector<std::string> files;
-  std::vector<std::string> folders;
-  for (const auto& entry : fs::directory_iterator(folder, failure)) {
-    std::string name = entry.path().filename();
-    if (is_clutter(name)) continue;
-    std::error_code dangling;
-    if (!entry.is_directory(dangling))
-      files.push_back(std::move(name));
-    else if (!fs::exists(entry.path() / output_marker, dangling))
-      folders.push_back(std::move(name));
+// A gap among a list's labels must not turn the name of a folder, such as "photos", into a class.
+void Listing::add_list(const std::vector<ListRow>& rows, Split split) {
+  std::set<std::string_view> labels;
+  for (const ListRow& row : rows) {
+    if (split == Split::train && !inputs_->label_by_file_name && !row.label.empty()) labels.insert(row.label);
   }
-  if (failure) add_single(folder.substr(0, folder.size() - 1), "", "");
-  std::ranges::sort(files);
-  std::ranges::sort(folders);
+  for (const ListRow& row : rows) {
+    const bool gap = !labels.empty() && row.label.empty();
+    add_single(row, gap && !labels.contains(folder_name(fs::path(row.path).parent_path())));
+  }
+}
 
-  groups_.push_back({folder, walk.root_length, folder_name(folder)});
-  for (const std::string& name : files) add_file(name);
-  for (const std::string& name : folders) add_folder(folder + name + '/', walk);
-  walk.ancestors.erase(real);
+void Listing::add_folder(const std::string& root) {
+  walk_folders(root, [&](const FolderContents& contents) {
+    if (!contents.readable) add_single({contents.folder.substr(0, contents.folder.size() - 1), "", ""});
+    groups_.push_back({contents.folder, root.size(), folder_name(contents.folder)});
+    for (const std::string& name : contents.files) add_file(name);
+  });
 }
 
 Entry Listing::operator[](Index position) const {
@@ -111,10 +103,12 @@ Entry Listing::operator[](Index position) const {
   const bool by_name = inputs_->label_by_file_name && !group.label_is_final;
   return {path,
           path.substr(group.root_length),
-          by_name ? fs::path(file).stem().string() : group.label,
+          by_name ? bare_name(file) : group.label,
           group.response,
           group.asked_for,
-          group.label_is_final};
+          group.label_is_final,
+          nullptr,
+          group.lacks_label};
 }
 
 std::vector<std::string> Listing::folders() const {

@@ -1,6 +1,8 @@
 // Which files a job reads, and their labels: folders, CSV lists and the MVTec layout.
 #pragma once
 
+#include "inputs/list_file.hpp"
+
 #include <engram/inputs.hpp>
 
 #include <cstdint>
@@ -23,7 +25,11 @@ struct Entry {
   bool asked_for = false;        // named by the user, so it must be an image
   bool label_is_final = false;   // from a list or the caller, so a loader's label does not replace it
   const Image* image = nullptr;  // for an image in memory
+  bool lacks_label = false;      // in a list for training whose other rows have one
 };
+
+// A file's name without its extension, which may be double, as in "scan.nii.gz".
+std::string bare_name(const std::string& path);
 
 // Folders are walked in sorted order. `inputs` must outlive the listing.
 class Listing {
@@ -52,6 +58,7 @@ class Listing {
     std::string response{};
     bool asked_for = false;
     bool label_is_final = false;
+    bool lacks_label = false;
 
     bool operator==(const Group&) const = default;
   };
@@ -59,11 +66,11 @@ class Listing {
     std::uint32_t group;
     std::uint32_t name;  // offset into names_
   };
-  struct Walk;
 
   void add_file(const std::string& name);
-  void add_single(const std::string& path, const std::string& label, const std::string& response);
-  void add_folder(const std::string& folder, Walk& walk);
+  void add_single(const ListRow& row, bool lacks_label = false);
+  void add_list(const std::vector<ListRow>& rows, Split split);
+  void add_folder(const std::string& root);
 
   const Inputs* inputs_;
   std::vector<Group> groups_;

@@ -42,7 +42,9 @@ class Candidate {
     }
     return reach == 0 || file_.kind ? reach : reach + users_bonus;
   }
-  bool claims(const std::string& extension) const { return std::ranges::count(extensions_, extension) > 0; }
+  bool claims(const std::string& name) const {
+    return std::ranges::any_of(extensions_, [&](const std::string& extension) { return name.ends_with(extension); });
+  }
 
   // Null if it is another kind of plugin, or a stray library.
   std::shared_ptr<const Stage> stage() const {
@@ -119,9 +121,8 @@ void ImageFile::read(Index index, Store& sample) const {
 
 std::shared_ptr<ImageFile> Loaders::open(const std::string& path, bool asked_for) const {
   const auto must_be_image = [&] {
-    const std::string extension = lower_case(fs::path(path).extension().string());
-    return asked_for ||
-           std::ranges::any_of(candidates(), [&](const Candidate& loader) { return loader.claims(extension); });
+    const std::string name = lower_case(path);
+    return asked_for || std::ranges::any_of(candidates(), [&](const Candidate& loader) { return loader.claims(name); });
   };
   Bytes bytes;
   try {

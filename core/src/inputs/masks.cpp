@@ -13,12 +13,11 @@ namespace {
 
 bool hides_everything(const Array& mask) { return std::ranges::count(mask.values<std::uint8_t>(), 0) == 0; }
 
-std::string without_extension(const fs::path& name) { return lower_case((name.parent_path() / name.stem()).string()); }
+std::string without_extension(const fs::path& name) {
+  return lower_case((name.parent_path() / bare_name(name)).string());
+}
 
-}  // namespace
-
-Tensor load_mask(const std::string& path) {
-  const Store file = load_image(path);
+Tensor mask_of(const Store& file) {
   const Array image = file.find("image");
   Tensor mask = Tensor::zeros(Type::u8, {image.height(), image.width(), 1});
   with_element(image.type(), [&, channels = image.channels()]<class T>(T) {
@@ -29,6 +28,10 @@ Tensor load_mask(const std::string& path) {
   });
   return mask;
 }
+
+}  // namespace
+
+Tensor load_mask(const std::string& path) { return mask_of(load_image(path)); }
 
 void merge_mask(const Array& mask, Store& sample) {
   const Array image = sample.find("image");
@@ -50,7 +53,9 @@ void merge_mask(const Array& mask, Store& sample) {
 
 Masks::Masks(const std::string& path) : path_(path) {
   if (path.empty()) return;
-  if (!fs::is_directory(path)) {
+  one_file_ = !fs::is_directory(path);
+  if (one_file_) {
+    if (about(path, [&] { return Loaders().open(path, true)->count(); }) > 1) return;
     shared_ = load_mask(path);
     if (hides_everything(shared_.view))
       throw Error(path + ": the mask hides every pixel. Non-zero means missing, so known pixels must be black.");
@@ -69,10 +74,12 @@ Masks::Masks(const std::string& path) : path_(path) {
 
 void Masks::apply(const Source& source, Store& sample) const {
   if (path_.empty()) return;
-  if (shared_.view) {
-    about(path_, [&] { merge_mask(shared_.view, sample); });
-    return;
-  }
+  const std::string& file = one_file_ ? path_ : file_for(source);
+  const Tensor mask = shared_.view ? shared_ : mask_of(files_.load(file, source));
+  about(file, [&] { merge_mask(mask.view, sample); });
+}
+
+const std::string& Masks::file_for(const Source& source) const {
   // The mask whose path below its folder is the longest ending of the image's path.
   const std::string path = lower_case("/" + fs::absolute(source.path).lexically_normal().string());
   for (std::size_t slash = 0; slash != std::string::npos; slash = path.find('/', slash + 1)) {
@@ -81,9 +88,7 @@ void Masks::apply(const Source& source, Store& sample) const {
       const auto found = by_name_.find(name);
       if (found == by_name_.end()) continue;
       if (found->second.empty()) throw Error(fmt::format("{} has several masks named {}. Keep one.", path_, name));
-      const Tensor mask = load_mask(found->second);
-      about(found->second, [&] { merge_mask(mask.view, sample); });
-      return;
+      return found->second;
     }
   }
   throw Error(fmt::format("{} has no mask for this image. Give the mask the image's name.", path_));

@@ -1,7 +1,7 @@
 // Masks given by the user: one for all images, or a folder with one for each.
 #pragma once
 
-#include "inputs/item.hpp"
+#include "inputs/companions.hpp"
 
 #include <unordered_map>
 
@@ -21,8 +21,12 @@ class Masks {
   void apply(const Source& source, Store& sample) const;
 
  private:
+  const std::string& file_for(const Source& source) const;
+
   std::string path_;
-  Tensor shared_;
+  bool one_file_ = false;
+  Tensor shared_;  // if that file holds one image
+  Companions files_;
   std::unordered_map<std::string, std::string> by_name_;  // lower-case path below the folder, without the extension
 };
 

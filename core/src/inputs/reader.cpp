@@ -39,6 +39,19 @@ Store sample_in_memory(const Array& pixels, const Array& mask) {
   return sample;
 }
 
+// A response travels without its `range`.
+Tensor with_white_as_one(const Store& sample) {
+  const Tensor& image = *sample.tensor("image");
+  const Array range = sample.find("range");
+  if (!range || image.view.type() != Type::f32) return image;
+  Tensor scaled = Tensor::copy_of(image.view);
+  const double black = range.number(0);
+  const double span = range.number(1) - black;
+  for (float& value : std::span(scaled.writable<float>(), image.view.size()))
+    value = static_cast<float>((value - black) / span);
+  return scaled;
+}
+
 Index id_of(const Store& sample) {
   std::uint64_t hash = 0;
   for (const char* name : {"image", "mask", "response"}) {
@@ -54,8 +67,12 @@ Reader::Reader(const Listing& listing, const Loaders& loaders, Progress progress
 
 Item Reader::read(const Entry& entry, Index position, const ImageFile* file, Index index, const Step& step) const {
   Item item{{entry.path, entry.name, std::nullopt, entry.label, position, 0}, {}, ""};
-  if (file != nullptr && file->count() > 1) item.source.index = index;
+  if (file != nullptr && file->count() > 1) {
+    item.source.index = index;
+    item.source.images_in_file = file->count();
+  }
   item.attempt([&] {
+    if (entry.lacks_label) throw Error("the list gives it no label. Fill in its row.");
     Store& sample = item.samples.emplace_back();
     if (file != nullptr)
       file->read(index, sample);
@@ -64,7 +81,8 @@ Item Reader::read(const Entry& entry, Index position, const ImageFile* file, Ind
 
     if (const Array label = sample.find("given_label"); label && !entry.label_is_final)
       item.source.label = label.text();
-    if (!entry.response.empty()) sample.set("response", *load_image(entry.response).tensor("image"));
+    if (!entry.response.empty())
+      sample.set("response", with_white_as_one(responses_.load(entry.response, item.source)));
     if (file == nullptr && entry.image->response)
       sample.set("response", *sample_in_memory(entry.image->response, {}).tensor("image"));
     masks_.apply(item.source, sample);

@@ -41,6 +41,7 @@ class Reader {
   const Listing& listing_;
   const Loaders& loaders_;
   Masks masks_;
+  Companions responses_;
   Progress progress_;
   std::deque<Opened> opened_;
   Index position_ = 0;
