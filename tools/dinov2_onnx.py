@@ -72,7 +72,8 @@ def block(graph: Graph, x: str, layer: str) -> str:
 
 def export(weights: Weights) -> onnx.ModelProto:
     graph = Graph(weights)
-    patches = graph("Conv", "image", *graph.parameters("embeddings.patch_embeddings.projection"), strides=[PATCH] * 2)
+    projection = graph.parameters("embeddings.patch_embeddings.projection")
+    patches = graph("Conv", "image", *projection, kernel_shape=[PATCH] * 2, strides=[PATCH] * 2)
     grid_shape = graph("Shape", patches)
     x = tokens_of(graph, patches, grid_shape)
     outputs = [helper.make_tensor_value_info("embedding", onnx.TensorProto.FLOAT, [1, WIDTH])]
