@@ -23,7 +23,7 @@ bool is_usual_patch(const Gallery& gallery, cv::Rect box, const cv::Mat& patch, 
     const cv::Mat stored = gallery.image(row)(box);
     alike += cv::mean((pure ? difference(stored, color) : local_range(stored)) <= flat_range, patch)[0] / 255;
   }
-  return alike > 0.2 * static_cast<double>(rows.size());
+  return alike > (pure ? 0.03 : 0.2) * static_cast<double>(rows.size());
 }
 
 // Regions of one colour that end in a step, as paint does and a shadow or highlight does not.

@@ -3,6 +3,7 @@
 #include "pixels.hpp"
 
 #include <limits>
+#include <numbers>
 
 namespace engram::completion {
 namespace {
@@ -57,8 +58,8 @@ std::pair<Candidate, Candidate> two_nearest(const Gallery& gallery, const cv::Ma
 // chance; a copy with half its pixels destroyed has a quarter or more.
 bool reproduces_edges(const cv::Mat& stored, const cv::Mat& same, const cv::Mat& same_in_rival, const cv::Mat& known) {
   const cv::Mat edges = (difference(left(stored), right(stored)) > 0) & both(known) & ~both(same_in_rival);
-  const int reproduced = cv::countNonZero(edges & both(same));
-  return reproduced >= 8 && reproduced >= 0.12 * cv::countNonZero(edges);
+  const double count = cv::countNonZero(edges);
+  return cv::countNonZero(edges & both(same)) > 0.1 * count + 1.5 * std::sqrt(count);
 }
 
 std::optional<Match> exact_copy(const Gallery& gallery, const cv::Mat& key, const cv::Mat& known) {
@@ -74,66 +75,116 @@ std::optional<Match> exact_copy(const Gallery& gallery, const cv::Mat& key, cons
   return reproduces_edges(stored, same, same_in_rival, known) ? std::optional(match) : std::nullopt;
 }
 
-// Sums over the trusted pixels of square cells: one row a cell, one column a channel.
-cv::Mat cell_sums(const cv::Mat& image, const cv::Mat& trusted, int cell) {
-  const int channels = image.channels();
-  const int across = (image.cols + cell - 1) / cell;
-  cv::Mat_<double> sums = cv::Mat_<double>::zeros(across * ((image.rows + cell - 1) / cell), channels);
-  const cv::Mat kept = cv::Mat(image & repeated(trusted, channels)).reshape(1);
-  cv::Mat_<int> strip;
-  for (int top = 0; top < image.rows; top += cell) {
-    cv::reduce(kept.rowRange(top, std::min(top + cell, image.rows)), strip, 0, cv::REDUCE_SUM, CV_32S);
-    for (int x = 0; x < image.cols; ++x) {
-      for (int c = 0; c < channels; ++c) sums(top / cell * across + x / cell, c) += strip(x * channels + c);
-    }
+// Compression spoils colour more than brightness.
+cv::Mat brightness(const cv::Mat& image) {
+  if (image.channels() == 1) return image;
+  cv::Mat grey;
+  cv::cvtColor(image, grey, cv::COLOR_RGB2GRAY);
+  return grey;
+}
+
+// Square cells over the trusted pixels: about 12 a side, and larger if they would hold too few pixels.
+class Cells {
+ public:
+  Cells(const cv::Mat& trusted, double side) : trusted_(trusted), side_(std::max(4, cvRound(side / 12))) {
+    const double per_cell = static_cast<double>(cv::countNonZero(trusted)) / cv::countNonZero(sums(trusted));
+    if (per_cell < least_pixels) side_ = cvRound(side_ * std::sqrt(least_pixels / per_cell));
+    cv::sqrt(sums(trusted) / 255, root_counts_);
   }
-  return sums;
-}
 
-// How much of a residual is unrelated to its neighbour: 1 for white noise, near 0 for a smooth one.
-double white_share(const cv::Mat& residual, const cv::Mat& trusted) {
-  const cv::Mat pairs = both(trusted);
-  return cv::norm(left(residual), right(residual), cv::NORM_L2SQR, pairs) /
-         (2 * cv::norm(left(residual), cv::NORM_L2SQR, pairs) + 1e-9);
-}
+  int occupied() const { return cv::countNonZero(root_counts_); }
+  // A column whose squared norm is that of the image with each cell replaced by its mean.
+  cv::Mat of(const cv::Mat& image) const { return sums(image) / cv::max(root_counts_, 1); }
+  const cv::Mat& of_ones() const { return root_counts_; }
 
-// Noise, blur, compression and low resolution spoil fine detail and leave the averages of cells almost alone, whereas
-// another photograph of the same thing differs at every scale. So the key's cells are fitted by the stored image's,
-// allowing for blur and exposure, and the misfit must be a small share of the misfit of single pixels.
-std::optional<Match> degraded_copy(const Gallery& gallery, const cv::Mat& key, Index row, const cv::Mat& trusted) {
-  const cv::Mat stored = gallery.image(row);
-  const cv::Mat ones(key.size(), key.type(), cv::Scalar::all(1));
-  const double pixels = cv::countNonZero(trusted);
-  const auto occupied = [](const cv::Mat& counts) { return cv::countNonZero(counts.col(0)); };
-  int cell = std::max(4, cvRound(gallery.side() / 12));
-  constexpr double least_per_cell = 20;
-  cell = cvRound(cell * std::sqrt(std::max(1.0, least_per_cell * occupied(cell_sums(ones, trusted, cell)) / pixels)));
-  const cv::Mat counts = cell_sums(ones, trusted, cell);
-  if (pixels < 16 * least_per_cell || occupied(counts) < 16) return {};
+  static constexpr double least_pixels = 20;
 
-  cv::Mat root_counts;
-  cv::sqrt(cv::max(counts, 1), root_counts);
-  const auto cells = [&](const cv::Mat& image) {
-    return cv::Mat(cell_sums(image, trusted, cell) / root_counts).reshape(1, static_cast<int>(counts.total()));
+ private:
+  cv::Mat sums(const cv::Mat& image) const {
+    cv::Mat_<double> totals;
+    cv::integral(image & trusted_, totals, CV_64F);
+    std::vector<double> cells;
+    for (int y = 0; y < image.rows; y += side_) {
+      for (int x = 0; x < image.cols; x += side_) {
+        const int bottom = std::min(y + side_, image.rows);
+        const int end = std::min(x + side_, image.cols);
+        cells.push_back(totals(bottom, end) - totals(bottom, x) - totals(y, end) + totals(y, x));
+      }
+    }
+    return cv::Mat(cells, true);
+  }
+
+  cv::Mat trusted_;
+  int side_;
+  cv::Mat root_counts_;
+};
+
+// The squared norm of a residual, and the part of it that neighbours share, of which white noise has none.
+struct Misfit {
+  double total;
+  double structured;
+
+  Misfit(const cv::Mat& residual, const cv::Mat& trusted) : total(cv::norm(residual, cv::NORM_L2SQR, trusted)) {
+    const cv::Mat pairs = both(trusted);
+    const double steps = cv::norm(left(residual), right(residual), cv::NORM_L2SQR, pairs);
+    structured = total * (1 - steps / (2 * cv::norm(left(residual), cv::NORM_L2SQR, pairs) + 1e-9));
+  }
+};
+
+// What a stored image looks like on average under the key's noise, which is cut off at black and at white.
+cv::Mat under_noise_of(const cv::Mat& key, const cv::Mat& stored, const cv::Mat& trusted) {
+  const Misfit misfit(floats(key) - floats(stored), trusted);
+  const double sigma =
+      std::sqrt(std::max(misfit.total - misfit.structured, 0.0) / cv::countNonZero(trusted) / key.channels());
+  constexpr double slight = 10;
+  if (sigma < slight) return stored;
+  const auto cut_off = [&](int room) {  // E[max(noise - room, 0)]
+    const double z = room / sigma / std::numbers::sqrt2;
+    return sigma / std::numbers::sqrt2 * (std::exp(-z * z) * std::numbers::inv_sqrtpi - z * std::erfc(z));
   };
+  cv::Mat_<std::uint8_t> means(1, 256);
+  for (int level = 0; level < 256; ++level)
+    means(level) = cv::saturate_cast<std::uint8_t>(level + cut_off(level) - cut_off(255 - level));
+  cv::Mat expected;
+  cv::LUT(stored, means, expected);
+  return expected;
+}
+
+// Noise, blur, compression and low resolution spoil fine detail and leave the means of cells almost alone, whereas
+// another photograph of the same thing differs at every scale. So the key's cells are fitted by the stored image's,
+// allowing for exposure and blur. The cells' misfit must be a small share of the pixels', and what the fit leaves of
+// the pixels must be faint or else look like noise.
+std::optional<Match> degraded_copy(const Gallery& gallery, const cv::Mat& key, Index row, const cv::Mat& trusted) {
+  constexpr int least_cells = 16;
+  const double pixels = cv::countNonZero(trusted);
+  if (pixels < least_cells * Cells::least_pixels) return {};
+  const Cells cells(trusted, gallery.side());
+  if (cells.occupied() < least_cells) return {};
+
+  const cv::Mat seen = brightness(key);
+  const cv::Mat sharp = brightness(under_noise_of(key, gallery.image(row), trusted));
+  const cv::Mat soft = box_mean(sharp, 0.02 * gallery.side());
+  const cv::Mat softer = box_mean(sharp, std::max(3.0, 0.06 * gallery.side()));
+  const cv::Mat observed = cells.of(seen);
   cv::Mat terms;
-  cv::hconcat(std::vector{cells(ones), cells(stored), cells(box_mean(stored, 0.02 * gallery.side())),
-                          cells(box_mean(stored, 0.06 * gallery.side()))},
-              terms);
-  const cv::Mat observed = cells(key);
+  cv::hconcat(std::vector{cells.of_ones(), cells.of(sharp), cells.of(soft), cells.of(softer)}, terms);
   cv::Mat_<double> fit;
   cv::solve(terms, observed, fit, cv::DECOMP_SVD | cv::DECOMP_NORMAL);
   const Match match{.row = row, .damage = ~trusted, .exact = false, .gain = fit(1) + fit(2) + fit(3), .offset = fit(0)};
 
+  const double contrast = observed.dot(observed) - std::pow(observed.dot(cells.of_ones()), 2) / pixels;
   const double coarse = cv::norm(terms * fit, observed, cv::NORM_L2SQR);
-  const cv::Mat residual = floats(key) - floats(stored, match.gain) - cv::Scalar::all(match.offset);
-  const double fine = cv::norm(residual, cv::NORM_L2SQR, trusted);
-  const double contrast = observed.dot(observed) - std::pow(observed.dot(terms.col(0)), 2) / (pixels * key.channels());
-  const double left_by_white_noise = occupied(counts) / pixels;
-  const double structured = std::max(1 - white_share(residual, trusted), 0.1);
-  const double allowed = std::max((1.5 * left_by_white_noise + 0.03 * structured) * fine, 1e-4 * contrast);
-  const bool resembles = match.gain > 0.2 && coarse < 0.1 * contrast;
-  return resembles && coarse <= allowed ? std::optional(match) : std::nullopt;
+  if (match.gain < 0.2 || coarse >= 0.1 * contrast) return {};
+
+  const cv::Mat above_offset = floats(seen) - match.offset;
+  const Misfit fine(above_offset - floats(sharp, match.gain), trusted);
+  const double left_by_noise = fine.total * cells.occupied() / pixels;
+  if (coarse > std::max(1.5 * left_by_noise + 0.03 * std::max(fine.structured, 0.1 * fine.total), 2e-4 * contrast))
+    return {};
+
+  const Misfit rest(above_offset - floats(sharp, fit(1)) - floats(soft, fit(2)) - floats(softer, fit(3)), trusted);
+  const double by_chance = 3 * rest.total / std::sqrt(pixels);
+  return rest.structured <= 0.04 * contrast + by_chance ? std::optional(match) : std::nullopt;
 }
 
 // A degraded copy, part of which is covered. What is left must hold a fair share of the stored image's detail.
