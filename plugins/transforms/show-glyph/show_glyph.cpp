@@ -20,12 +20,12 @@ struct ShowGlyph {
     if (!pattern || pattern.channels() != 1 || std::max(pattern.height(), pattern.width()) > largest) return;
     std::string text;
     for (Index i = 0; i < pattern.size(); ++i) {
-      if (i > 0 && i % pattern.width() == 0) text += '\n';
       const double value = pattern.number(i);
       if (value == middle)
         text += '?';
       else
         text += value > middle ? '#' : '.';
+      if ((i + 1) % pattern.width() == 0) text += '\n';
     }
     sample.put_text("recall", text);
   }

@@ -15,7 +15,7 @@ struct GlyphText {
   static void write(Samples samples, Destination to) {
     for (const Sample& sample : samples) {
       const Array glyph = sample.find("recall");
-      if (glyph) write_file(to.path(sample, "glyph", "txt"), std::string(glyph.text()) + '\n');
+      if (glyph) write_file(to.path(sample, "glyph", "txt"), glyph.text());
     }
   }
 };
