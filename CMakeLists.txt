@@ -14,6 +14,7 @@ add_subdirectory(plugins)
 if(EXISTS ${PROJECT_SOURCE_DIR}/samples/demo/CMakeLists.txt)
   add_subdirectory(samples/demo)
 endif()
+add_subdirectory(samples/experiments)
 
 if(ENGRAM_TESTS)
   enable_testing()

@@ -1,5 +1,4 @@
-find_package(OpenCV REQUIRED COMPONENTS objdetect)
-engram_add_plugin(find-faces SOURCES find_faces.cpp detector.cpp photo.cpp LIBRARIES opencv_objdetect fmt::fmt)
+engram_add_plugin(find-faces SOURCES find_faces.cpp cascade.cpp detector.cpp photo.cpp LIBRARIES opencv_imgproc fmt::fmt)
 
 # OpenCV's trained cascades travel with the program.
 find_path(OPENCV_DATA haarcascades PATHS ${OpenCV_INSTALL_PATH} /usr PATH_SUFFIXES share/opencv4 share/opencv5 REQUIRED)

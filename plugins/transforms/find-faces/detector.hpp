@@ -3,32 +3,33 @@
 // settles. That mean follows the face wherever the search began, so it aligns faces without any landmarks.
 #pragma once
 
+#include "cascade.hpp"
 #include "photo.hpp"
-
-#include <memory>
-#include <mutex>
 
 namespace engram::faces {
 
-struct Cascades;
+// Windows that a cascade accepted.
+struct Votes {
+  Pose mean;
+  double count = 0;
+
+  void add(const Pose& window);
+};
 
 class Detector {
  public:
-  explicit Detector(std::string cascade_folder);
-  ~Detector();
+  explicit Detector(const std::string& cascade_folder);
 
-  // Left to right. A face is at least `smallest` pixels wide, and both cascades accept it in `votes` windows (their
-  // geometric mean). May be called from many threads.
+  // Left to right. The search starts at faces `smallest` pixels wide. A face needs `votes` accepted windows, as a
+  // geometric mean in which the Haar cascade counts twice and the other once.
   std::vector<Pose> find(const Photo& photo, double smallest, double votes) const;
 
  private:
-  // A cascade keeps scratch data, so each job borrows its own pair.
-  template <class Job>
-  auto with_cascades(const Job& job) const;
+  std::vector<Votes> proposals(const Photo& photo, double smallest) const;
+  Votes settled(const Photo& photo, const Pose& start, double smallest, double needed) const;
 
-  std::string folder_;
-  mutable std::mutex idle_mutex_;
-  mutable std::vector<std::unique_ptr<Cascades>> idle_;
+  Cascade<BinaryPattern> quick_;
+  Cascade<HaarTree> careful_;
 };
 
 }  // namespace engram::faces

@@ -44,7 +44,7 @@ Crop Photo::crop(const Pose& pose, double side, cv::Size size) const {
   cv::Mat pixels;
   cv::warpAffine(pyramid_[level], pixels, to_level, size, cv::INTER_LINEAR | cv::WARP_INVERSE_MAP,
                  cv::BORDER_REPLICATE);
-  return {pixels, to_photo};
+  return {pixels, to_photo, pose.tilt};
 }
 
 }  // namespace engram::faces

@@ -20,6 +20,7 @@ struct Pose {
 struct Crop {
   cv::Mat pixels;  // 8-bit grey
   Affine to_photo;
+  double tilt;
 };
 
 class Photo {
