@@ -10,12 +10,17 @@
 
 namespace engram::support {
 
+inline std::span<const std::int32_t> checked_labels(std::span<const std::int32_t> labels) {
+  if (std::ranges::any_of(labels, [](std::int32_t label) { return label < 0; })) {
+    throw Error("a training image has no label. Put the images in one folder per class");
+  }
+  return labels;
+}
+
 inline Matrix one_hot(std::span<const std::int32_t> labels, Index classes) {
   Matrix tags = Matrix::Zero(std::ssize(labels), classes);
-  for (Index i = 0; i < tags.rows(); ++i) {
-    if (labels[i] < 0) throw Error("a training image has no label. Put the images in one folder per class");
-    tags(i, labels[i]) = 1;
-  }
+  Index row = 0;
+  for (const std::int32_t label : checked_labels(labels)) tags(row++, label) = 1;
   return tags;
 }
 

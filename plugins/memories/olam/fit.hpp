@@ -97,6 +97,11 @@ class Features {
   Array array_;
 };
 
+template <class T>
+ENGRAM_SIMD void add_scaled(const T* __restrict values, double scale, Index count, double* __restrict sums) {
+  for (Index i = 0; i < count; ++i) sums[i] += scale * static_cast<double>(values[i]);
+}
+
 // Adds a batch to XᵀX and YᵀX. Images get one more response, always 1, so that the last row of YᵀX is the keys' sum.
 inline void add_to_sums(const Batch& batch, double weight, GramSum& gram, const Settings& settings,
                         const StateWriter& state) {
@@ -104,9 +109,16 @@ inline void add_to_sums(const Batch& batch, double weight, GramSum& gram, const 
   const Index width = features.array().cols();
   gram.add(features.array(), weight, state);
   if (settings.classifies()) {
-    const MatrixOf<std::uint8_t> tags =
-        (255 * support::one_hot(batch.labels(), state.label_count())).cast<std::uint8_t>();
-    multiply(View(tags).t(), features.array(), state.sums("class_sums", tags.cols(), width), weight, 1);
+    auto sums = state.sums("class_sums", state.label_count(), width);
+    const auto labels = support::checked_labels(batch.labels());
+    for (Index i = 0; i < batch.size(); ++i) {
+      const Array row = features.array()[i];
+      double* sum = sums.row(labels[i]).data();
+      if (row.type() == Type::u8)
+        add_scaled(row.values<std::uint8_t>().data(), weight / 255, width, sum);
+      else
+        add_scaled(row.values<float>().data(), weight, width, sum);
+    }
     return;
   }
   const Matrix images = responses_of(batch, settings, state);

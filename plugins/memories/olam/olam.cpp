@@ -28,19 +28,22 @@ class Olam {
     settings_.check();
     Index gather = settings_.form == "linear" ? std::max(few, first.keys().cols()) : few;
     if (settings_.form == "kernel" || settings_.strangers) gather = Plan::everything;
-    return {.gather = gather, .keep = true, .sample = ridge_sample};
+    if (settings_.form == "kernel") require_memory(12 * std::pow(first.expected_size(), 2));
+    return {.gather = gather, .keep = true, .sample = 500};
   }
 
   void train(Batch batch, StateWriter state) {
     if (!settings_.form) settings_.form = "kernel";
-    const Matrix responses = responses_of(batch, settings_, state);
+    Matrix responses = responses_of(batch, settings_, state);
+    std::optional<LeaveOut> leave_out;
     if (settings_.form == "kernel" || (settings_.form == "linear" && batch.size() < batch.keys().cols())) {
       count(batch, 1, state);
-      judge(fit_dual(batch, responses, settings_, state), batch, responses, state);
-      return;
+      leave_out = fit_dual(batch, responses, settings_, state);
+    } else {
+      accumulate(batch, 1, state);
+      leave_out = fit_primal(gram_.take(), batch, responses, settings_, state);
     }
-    accumulate(batch, 1, state);
-    judge(fit_primal(gram_.take(), batch, responses, settings_, state), batch, responses, state);
+    judge(leave_out, batch, std::move(responses), state);
   }
 
   void accumulate(Batch batch, double weight, StateWriter state) {
@@ -60,13 +63,13 @@ class Olam {
   }
 
   void apply(Batch batch, State state, Outputs out) const {
-    Matrix answers = recall(batch.keys(), state);
-    if (state.held_out()) hold_out(batch, answers);
+    Matrix scores = scores_of(recall(batch.keys(), state), settings_, state);
+    if (state.held_out()) hold_out(batch, scores);
     if (!settings_.classifies()) {
-      out.pattern("recollection", Shape(state.get("response_shape").values<Index>())) = answers.cast<float>();
+      out.pattern("recollection", Shape(state.get("response_shape").values<Index>())) = scores.cast<float>();
       return;
     }
-    const Matrix scores = scores_of(std::move(answers), settings_, state);
+
     if (!settings_.strangers) return verdict_.write(scores, out);
     const auto border = state.row<double>("border");
     verdict_.write(scores, Border{border(0), border(1)}.confidences(scores), out);
@@ -107,21 +110,20 @@ class Olam {
   }
 
   // Tries the memory on its own patterns: each without its image, and for strangers each without its class.
-  void judge(const std::optional<LeaveOut>& leave_out, const Batch& batch, const Matrix& responses,
-             const StateWriter& state) {
+  void judge(const std::optional<LeaveOut>& leave_out, const Batch& batch, Matrix responses, const StateWriter& state) {
     held_out_rows_.clear();
     if (!leave_out) return;
     const std::vector<Rows> images = groups_of(batch.sources());
-    held_out_ = leave_out->answers(responses, images);
+    held_out_ = scores_of(leave_out->answers(responses, images), settings_, state);
     for (const Rows& rows : images) held_out_rows_[batch.sources()[rows[0]]] = rows;
     if (!settings_.classifies()) return;
 
-    const Matrix scores = scores_of(held_out_, settings_, state);
     const Rows judged = rows_with_company(batch);
-    report_leave_one_out(scores, judged, batch, state.report());
+    report_leave_one_out(held_out_, judged, batch, state.report());
     if (!settings_.strangers) return;
-    const Matrix as_strangers = scores_of(leave_out->answers(responses, groups_of(batch.labels())), settings_, state);
-    const Border border = find_border(as_strangers, batch.labels(), scores(judged, all));
+    const Matrix as_strangers =
+        scores_of(leave_out->answers(std::move(responses), groups_of(batch.labels())), settings_, state);
+    const Border border = find_border(as_strangers, batch.labels(), held_out_, judged);
     state.put("border", Eigen::RowVector2d(border.stranger, border.known));
   }
 

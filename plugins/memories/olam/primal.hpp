@@ -36,7 +36,7 @@ class GramSum {
   }
 
  private:
-  static constexpr Index most_waiting = 16384;
+  static constexpr Index most_waiting = 8192;
 
   Index row_bytes() const { return sum_.cols() * element_bytes(type_); }
 

@@ -26,11 +26,12 @@ inline Rows rows_for_ridge(const Batch& batch, bool classifies) {
   return rows;
 }
 
-// `gram` and `responses` are the whole batch's. The search walks downhill in steps of 4, in units of the mean diagonal.
+// `gram` and `responses` are the whole batch's. The search walks downhill in factors of 4, from 1/256 of the
+// mean diagonal.
 inline double choose_ridge(const Matrix& gram, const Matrix& responses, const Batch& batch, bool classifies,
                            bool center) {
-  const double unit = gram.diagonal().mean() > 0 ? gram.diagonal().mean() : 1;
-  const auto ridge_at = [&](int step) { return std::ldexp(unit, 2 * step); };
+  const int unit = gram.diagonal().mean() > 0 ? static_cast<int>(std::lround(std::log2(gram.diagonal().mean()))) : 0;
+  const auto ridge_at = [&](int step) { return std::ldexp(1.0, unit + 2 * step); };
   constexpr int lowest = -5;
   constexpr int highest = 3;
   int step = -4;

@@ -30,10 +30,12 @@ struct Border {
   }
 };
 
-// `as_strangers` answers each pattern without its class, and `as_known` some patterns without their image.
-inline Border find_border(const Matrix& as_strangers, std::span<const std::int32_t> labels, const Matrix& as_known) {
-  Eigen::ArrayXd known(as_known.rows());
-  for (Index i = 0; i < known.size(); ++i) known(i) = familiarity(as_known.row(i)).maxCoeff();
+// `as_strangers` answers each pattern without its class, and `as_known` without its image, which counts for the
+// rows `judged`.
+inline Border find_border(const Matrix& as_strangers, std::span<const std::int32_t> labels, const Matrix& as_known,
+                          const Rows& judged) {
+  Eigen::ArrayXd known(judged.size());
+  for (Index i = 0; i < known.size(); ++i) known(i) = familiarity(as_known.row(judged[i])).maxCoeff();
 
   // One class has nobody to play the stranger. The border is then a score of 0.72, or its own weakest image.
   const Index classes = as_strangers.cols();
@@ -51,9 +53,9 @@ inline Border find_border(const Matrix& as_strangers, std::span<const std::int32
   const double mean = std::min(strangers.mean(), 0.95);
   const double spread = std::sqrt((strangers - mean).square().mean()) + 0.1 / static_cast<double>(classes);
 
-  // A little past half way from strangers to known images, but between 1.5 and 3 deviations above the strangers.
+  // Half way from strangers to known images, but between 1.5 and 3 deviations above the strangers.
   const double typical_known = known.size() > 0 ? known.mean() : 0.85;
-  const double gap = std::clamp(0.55 * (typical_known - mean), 1.5 * spread, 3 * spread);
+  const double gap = std::clamp((typical_known - mean) / 2, 1.5 * spread, 3 * spread);
   return {mean, mean + std::min(gap, 0.55 * (1 - mean))};
 }
 

@@ -77,8 +77,14 @@ inline void pack_product(const View& a, const View& b, std::span<double> lower) 
   parallel_for(bands, [&](Index turn) {
     const Index first = (bands - 1 - turn) * band;  // the longest first
     const Index count = std::min(band, side - first);
-    const Matrix rows = product(a.block(0, first, a.rows(), count).t(), b.block(0, 0, b.rows(), first + count));
-    for (Index i = 0; i < count; ++i) std::copy_n(rows.row(i).data(), first + i + 1, &lower[triangle(first + i)]);
+    Matrix tile(count, 3 * band);
+    for (Index left = 0; left < first + count; left += tile.cols()) {
+      const Index width = std::min(tile.cols(), first + count - left);
+      multiply(a.block(0, first, a.rows(), count).t(), b.block(0, left, b.rows(), width), tile.leftCols(width));
+      for (Index i = 0; i < count; ++i) {
+        std::copy_n(tile.row(i).data(), std::min(width, first + i + 1 - left), &lower[triangle(first + i) + left]);
+      }
+    }
   });
 }
 
