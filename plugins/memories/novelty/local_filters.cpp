@@ -31,6 +31,7 @@ class LocalFilters::Answers {
       map_[cells[i]] = std::sqrt(std::max(0.0F, novelty.row(i).dot((hard_ ? novelty : centred).row(i))));
     }
   }
+  void fill_map(float value) { std::fill_n(map_, novelty_.rows(), value); }
   float& map(Index cell) { return map_[cell]; }
   auto novelty(Index cell) { return novelty_.row(cell); }
 
@@ -115,28 +116,51 @@ void LocalFilters::finish(const engram::StateWriter& state) const {
     means.row(zone) = mean.cast<float>();
     filters.middleRows(zone * channels_, channels_) = filter(moments.covariance(mean), lambda).cast<float>();
   });
+  if (settings_.form == "position") put_steepness(state);
+}
+
+// How far the mean moves from each position to its most different neighbour.
+void LocalFilters::put_steepness(const engram::StateWriter& state) const {
+  const auto means = state.matrix("mean");
+  const auto counts = state.matrix<double>("moments").rightCols(1);
+  const auto steepness = state.put<float>("steepness", {height_, width_});
+  const auto compare = [&](Index a, Index b) {
+    if (std::min(counts(a, 0), counts(b, 0)) < 0.5) return;
+    const float distance = (means.row(a) - means.row(b)).norm();
+    for (const Index position : {a, b}) steepness[position] = std::max(steepness[position], distance);
+  };
+  for (Index position = 0; position < means.rows(); ++position) {
+    if (position % width_ > 0) compare(position, position - 1);
+    if (position >= width_) compare(position, position - width_);
+  }
 }
 
 void LocalFilters::apply(const engram::Batch& batch, const State& state, const engram::Outputs& out) const {
   const Cells cells(batch);
   Answers answers(out, cells.keys(), settings_.ridge == 0);
-  if (!state.held_out()) return answer(cells, state, answers);
+  const bool by_position = settings_.form == "position";
+  if (state.held_out() && by_position && state.get("varies").number() == 0) {
+    // A golden image has no others to be measured against.
+    return answers.fill_map(static_cast<float>(settings_.golden));
+  }
+  state.held_out() ? answer_held_out(cells, batch.sources(), state, answers) : answer(cells, state, answers);
+  if (by_position && settings_.slack > 0) forgive_misplacement(cells, state, answers);
+}
 
-  const auto sources = batch.sources();
+void LocalFilters::answer_held_out(const Cells& cells, std::span<const std::int32_t> sources, const State& state,
+                                   Answers& answers) const {
   std::vector<Index> starts;
   for (Index i = 0; i < std::ssize(sources); ++i) {
     if (i == 0 || sources[i] != sources[i - 1]) starts.push_back(i);
   }
-  starts.push_back(batch.size());
+  starts.push_back(std::ssize(sources));
 
-  const bool by_position = settings_.form == "position";
-  if (by_position && settings_.ridge > 0 && settings_.rank == 0 && starts.size() > sources.size()) {
+  if (settings_.form == "position" && settings_.ridge > 0 && settings_.rank == 0 && starts.size() > sources.size()) {
     leave_one_out(cells, state, answers);
   } else {
     engram::parallel_for(std::ssize(starts) - 1,
                          [&](Index i) { leave_out(cells, starts[i], starts[i + 1], state, answers); });
   }
-  if (by_position) misplace(cells, state, answers);
 }
 
 void LocalFilters::answer(const Cells& cells, const State& state, Answers& answers) const {
@@ -206,22 +230,14 @@ void LocalFilters::leave_out(const Cells& cells, Index first, Index last, const 
   }
 }
 
-// A golden image has no others to be measured against. It is taken to be as novel as it would be if it lay half a
-// position away.
-void LocalFilters::misplace(const Cells& cells, const State& state, Answers& answers) const {
-  if (state.get("varies").number() != 0) return;
-  const auto which = cells.in({0, height_, 0, width_}, 0, cells.keys().rows());
-  const MatrixOf<float> vectors = cells.vectors<float>(which);
-  for (Index i = 0; i < std::ssize(which); ++i) {
-    const Index cell = which[i];
-    const bool has_right = cell % width_ + 1 < width_;
-    const bool has_below = cell / width_ % height_ + 1 < height_;
-    for (const Index step : {has_right ? 1 : 0, has_below ? width_ : 0}) {
-      const auto neighbour = std::ranges::lower_bound(which, cell + step);
-      if (neighbour == which.end() || *neighbour != cell + step) continue;
-      const float distance = (vectors.row(i) - vectors.row(neighbour - which.begin())).norm();
-      answers.map(cell) = std::max(answers.map(cell), distance / 2);
-    }
+// Alignment and resampling are never exact, and at a sharp edge that alone would look novel. So the map loses the
+// energy that a misplacement by `slack` would give it.
+void LocalFilters::forgive_misplacement(const Cells& cells, const State& state, Answers& answers) const {
+  const auto steepness = state.row("steepness");
+  for (Index cell = 0; cell < cells.keys().rows() * steepness.size(); ++cell) {
+    const float forgiven = static_cast<float>(settings_.slack) * steepness[cell % steepness.size()];
+    float& map = answers.map(cell);
+    map = std::sqrt(std::max(0.0F, map * map - forgiven * forgiven));
   }
 }
 

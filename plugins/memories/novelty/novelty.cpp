@@ -18,6 +18,10 @@ struct Novelty {
     schema.option("rings", settings.rings, "Bands of zones along each edge of the grid").between(1, 100).sets_size();
     schema.option("ridge", settings.ridge, "0 projects hard. In mean variances; for the image form, with white as 1")
         .at_least(0);
+    schema.option("slack", settings.slack, "Misplacement that the position form forgives, in positions").between(0, 1);
+    schema
+        .option("golden", settings.golden, "Novelty that the position form expects of good images if it holds only one")
+        .at_least(0);
     schema.option("rank", settings.rank, "Remove only this many leading directions; 0 removes all").at_least(0);
     schema.option("center", settings.center, "Project about the mean instead of the origin");
     projector = {.ridge = settings.ridge, .rank = settings.rank, .center = settings.center};

@@ -9,7 +9,7 @@ namespace {
 
 // Unrelated pictures differ by 1.13 standard deviations on average.
 constexpr double unlike = 0.75;
-// A larger turn must cut the misfit to this share, so that round and symmetric parts are left as they lie.
+// A wide turn must cut the misfit to this share, so that round and symmetric parts are left as they lie.
 constexpr double clearly_better = 0.9;
 // Gauss-Newton finds its way from half these steps away.
 constexpr double turn_step = std::numbers::pi / 12;
@@ -174,16 +174,13 @@ Fit find_pose(const Thumbnail& reference, const Thumbnail& picture, double max_t
     return allowed(fine) ? fine : best;
   };
 
-  Fit best = search({0}, false);
-  const auto consider = [&](const std::vector<double>& turns) {
-    if (const Fit fit = search(turns, true); fit.misfit < clearly_better * best.misfit) best = fit;
-  };
-  if (max_turn > 0) consider({0, turn_step, -turn_step});
+  Fit best = max_turn > 0 ? search({0, turn_step, -turn_step}, true) : Fit{.pose = {}, .misfit = unlike};
+  if (best.misfit >= unlike) best = search({0}, false);  // the turn of a round part may drift past the limit
   std::vector<double> wide;
   for (int i = 2; i * turn_step < max_turn + turn_step / 2; ++i)
     wide.insert(wide.end(), {i * turn_step, -i * turn_step});
-  if (!wide.empty()) consider(wide);
-  return best;
+  const Fit turned = search(wide, true);
+  return turned.misfit < clearly_better * best.misfit ? turned : best;
 }
 
 }  // namespace align
