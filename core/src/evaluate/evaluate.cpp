@@ -42,7 +42,7 @@ class Evaluation {
         runner_ ? std::make_unique<Runner>(data, std::move(*runner_)) : std::make_unique<Runner>(data, options_.run);
     model_ = model;
     append_new(runner_->fields, judge_->fields());
-    runner_->after_loading = [this](Item& item) { damage(item.samples.front()); };
+    runner_->after_loading = [this, &listing](Item& item) { damage(item, listing); };
     runner_->after_answering = [this, &data](Item& item) { judge_->examine(data, item); };
 
     // An input with several samples has several records, and counts once.
@@ -73,9 +73,15 @@ class Evaluation {
   }
 
  private:
-  void damage(Store& sample) const {
+  void damage(Item& item, const Listing& listing) const {
+    Store& sample = item.samples.front();
     if (job_ == Job::reconstruction) {
-      sample.set("true_image", *sample.tensor(sample.find("response") ? "response" : "image"));
+      const bool paired = static_cast<bool>(sample.find("response"));
+      if (!paired && sample.find("mask") && listing.inputs().mask.empty() &&
+          listing[item.source.position].image == nullptr) {
+        throw Error("it has missing pixels, so its truth is unknown. Pair it with the whole image in a list.");
+      }
+      sample.set("true_image", *sample.tensor(paired ? "response" : "image"));
     }
     if (job_ == Job::reconstruction || !options_.damage.empty()) damage_.apply(sample);
   }

@@ -9,11 +9,12 @@ function scoreHistogram(groups, low, high, trained) {
     return bins;
   });
   const top = Math.max(4, ...counts.flat());
-  const {node, x, y} = chart({width: 470, low, high, top, xTitle: "score", yTitle: "images"});
+  const {node, x, y} = chart({width: 420, low, high, top, xTitle: "score", yTitle: "images"});
+  const barWidth = x(low + step) - x(low) - 1;
   groups.forEach(({name, style}, group) => node.append(
     svg("text", {class: style, x: x(low) + 70 * group, y: 18}, `■ ${name}`),
     ...counts[group].map((count, bin) => svg("rect",
-      {class: style, x: x(low + bin * step), width: x(low + step) - x(low) - 1, y: y(count), height: y(0) - y(count)}))));
+      {class: style, x: x(low + bin * step), width: barWidth, y: y(count), height: y(0) - y(count)}))));
   const upright = (style, at) => svg("line", {class: style, x1: x(at), x2: x(at), y1: y(0), y2: y(top)});
   const line = upright("threshold", trained);
   node.append(upright("trained", trained), line);

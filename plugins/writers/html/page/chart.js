@@ -9,7 +9,7 @@ function chart({width, low, high, top, xTitle, yTitle}) {
     const first = Math.ceil(from / step);
     return Array.from({length: Math.floor(to / step + 1e-9) - first + 1}, (_, i) => (first + i) * step);
   };
-  const node = svg("svg", {width, viewBox: `0 0 ${width} ${height}`, role: "img", "aria-label": `${yTitle} by ${xTitle}`},
+  const node = svg("svg", {width, viewBox: `0 0 ${width} ${height}`},
     ticks(low, high).map((at) => svg("text", {x: x(at), y: y(0) + 16, "text-anchor": "middle"}, rounded(at))),
     ticks(0, top).flatMap((at) => [svg("line", {class: "grid", x1: x(low), x2: x(high), y1: y(at), y2: y(at)}),
       svg("text", {x: left - 8, y: y(at) + 4, "text-anchor": "end"}, rounded(at))]),

@@ -61,7 +61,8 @@ function classificationReport({rows, summary, examples}) {
   const answered = judged.filter((row) => row.nearest != null);
   return [
     html("div", {class: "row"}, answered.length > 0 ? confusionMatrix(answered) : null,
-      summary.classes?.length > 0 ? section("Classes", table(summary.classes)) : null),
+      summary.classes?.length > 0 ?
+        section("Classes, weakest first", table(summary.classes.sort((a, b) => (a.recall ?? 1) - (b.recall ?? 1)))) : null),
     listing("Mistakes, surest first", mistakes, -1),
     listing("Strangers that were given a name", admitted, -1),
     listing(wrong.size > 0 ? "Other answers, least sure first" : "Answers, least sure first",

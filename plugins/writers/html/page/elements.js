@@ -12,13 +12,14 @@ const svg = (tag, attributes = {}, ...children) =>
 
 const section = (title, ...children) => html("section", {}, html("h2", {}, title), ...children);
 const rounded = (value) => String(Number(value.toPrecision(4)));
-const percent = (share) => `${(100 * share).toFixed(1)}%`;
+const percent = (share) => `${(100 * share).toFixed(share > 0.999 && share < 1 ? 2 : 1)}%`;
 
 const SHARES = new Set(["accuracy", "named_rightly", "named_wrongly", "refused", "strangers_refused", "precision",
   "recall", "restored", "image_auroc", "pixel_auroc", "pixel_ap", "aupro", "best_dice", "caught", "false_alarms"]);
 
 const heading = (field) =>
-  field.replaceAll("_", " ").replace(/\b(auroc|ap|aupro|psnr|ssim)\b/g, (word) => word.toUpperCase());
+  field.replaceAll("_", " ").replace(/\b(auroc|ap|aupro|psnr|ssim)\b/g, (word) => word.toUpperCase())
+    .replace("dice", "Dice");
 
 function shown(field, value) {
   if (typeof value !== "number") return String(value ?? "–");

@@ -18,5 +18,6 @@ fill(document.querySelector("main"), {class: summary.job ?? results.job}, [
   figures(summary.job ? summary : {records: rows.length, failed: failures.length}),
   unpictured > 0 ? html("p", {}, `To keep the page small, ${unpictured} of the least notable have no picture.`) : null,
   report({rows, summary, examples: results.examples}),
-  failures.length > 0 ? section("Failed inputs", table(failures.map((row) => ({path: nameOf(row), error: row.error})))) : null,
+  failures.length > 0 ?
+    section("Failed inputs", table(failures.map((row) => ({path: nameOf(row), error: row.error})))) : null,
 ]);
