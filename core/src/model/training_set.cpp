@@ -11,6 +11,12 @@
 namespace engram::host {
 namespace {
 
+// A transform that drops a sample may say why, in the text `drop_reason`.
+std::string drop_reason(const Item& item) {
+  const Array reason = item.samples.front().find("drop_reason");
+  return reason ? std::string(reason.text()) : "the pipeline made no pattern of it.";
+}
+
 constexpr Index preview_items = 32;
 constexpr Index preview_bytes = Index{256} << 20;
 
@@ -104,7 +110,7 @@ bool TrainingSet::accept(Item& item) {
   if (!item.error.empty())
     complaints_.push_back(printable(item.source.text() + ": " + item.error));
   else if (use_ != Use::ids_only && !item.answered())
-    note(item.source.text() + ": left out, since the pipeline made no pattern of it.");
+    note(item.source.text() + ": left out, since " + drop_reason(item));
   else
     return true;
   return false;

@@ -34,20 +34,15 @@ struct FindFaces {
     const double narrowest = std::max(30.0, smallest * std::max(photo.size().width, photo.size().height));
     const std::vector<Pose> faces = detector.value().find(photo, narrowest, votes);
 
-    if (call.training() && faces.size() != 1)
-      explain_omission(sample, faces.size());
-    else
+    // A label names one person, and nothing tells which of several faces is theirs.
+    if (call.training() && faces.size() > 1) {
+      sample.put_text("drop_reason", fmt::format("it shows {} faces. Crop it to the one that is meant.", faces.size()));
+    } else if (faces.empty()) {
+      sample.put_text("drop_reason", "no face was found in it.");
+    } else {
       for (const Pose& face : faces) cut_out(photo, face, sample.fork());
+    }
     sample.drop();
-  }
-
-  // A label names one person, and nothing tells which of several faces is theirs.
-  static void explain_omission(const Sample& sample, std::size_t faces) {
-    const std::string_view path = sample.find("path").text();
-    if (faces == 0)
-      note(fmt::format("{}: left out, because no face was found in it", path));
-    else
-      note(fmt::format("{}: left out, because it shows {} faces. Crop it to the one that is meant", path, faces));
   }
 
   static void cut_out(const Photo& photo, const Pose& face, const Sample& sample) {

@@ -17,15 +17,17 @@ struct Albums {
   }
 
   static void write(Samples samples, Destination to) {
-    std::map<std::string, std::string> copies;  // by person
+    std::map<std::string, std::vector<Sample>> albums;
     for (const Sample& sample : samples) {
       const Array label = sample.find("label");
       const std::string_view name = label ? to.label_name(static_cast<int>(label.number())) : "";
-      const auto [copy, is_new] = copies.try_emplace(std::string(name.empty() ? "unknown" : name));
-      if (is_new)
-        copy->second = copy_into(copy->first, sample, to);
-      else
-        sample.put_text("files.album", copy->second);
+      albums[std::string(name.empty() ? "unknown" : name)].push_back(sample);
+    }
+    // Every copy is named after the first sample, which has the photo's own name.
+    std::map<std::string, std::string> copies;
+    for (const auto& [album, faces] : albums) copies[album] = copy_into(album, samples.front(), to);
+    for (const auto& [album, faces] : albums) {
+      for (const Sample& face : faces) face.put_text("files.album", copies[album]);
     }
   }
 
@@ -36,9 +38,7 @@ struct Albums {
       write_png(copy, sample.image());
       return copy;
     }
-    const std::string extension = source.has_extension() ? source.extension().string().substr(1) : "img";
-    std::string copy = to.path(sample, "album", extension.c_str(), album.c_str());
-    std::filesystem::remove(copy);  // an earlier run's copy of a read-only photo is read-only too
+    std::string copy = to.path(sample, "album", source.extension().c_str(), album.c_str());
     std::filesystem::copy_file(source, copy);
     return copy;
   }
