@@ -78,7 +78,8 @@ void Votes::add(const Pose& window) {
 
 Detector::Detector(const std::string& cascade_folder)
     : quick_(cascade_folder + "/lbpcascade_frontalface.xml"),
-      careful_(cascade_folder + "/haarcascade_frontalface_alt2.xml") {}
+      careful_(cascade_folder + "/haarcascade_frontalface_alt2.xml"),
+      strict_(cascade_folder + "/lbpcascade_frontalface_improved.xml") {}
 
 // Windows of about one place and size make one proposal. The likeliest come first.
 std::vector<Votes> Detector::proposals(const Photo& photo, double smallest) const {
@@ -103,7 +104,7 @@ std::vector<Votes> Detector::proposals(const Photo& photo, double smallest) cons
   return groups;
 }
 
-// Mean shift over the Haar cascade's votes, which the other cascade must then second.
+// Mean shift over the Haar cascade's votes, which the strict cascade must then second.
 Votes Detector::settled(const Photo& photo, const Pose& start, double smallest, double needed) const {
   constexpr int most_rounds = 4;
   if (is_flat(photo, start)) return {};
@@ -112,11 +113,13 @@ Votes Detector::settled(const Photo& photo, const Pose& start, double smallest, 
   for (int round = 0; round < most_rounds; ++round) {
     const Pose before = votes.mean;
     votes = scan_around(careful_, photo, before, {-20, -10, 0, 10, 20});
-    if (votes.count < needed / 2 || votes.mean.size < 0.9 * smallest) return {};
+    if (votes.count < needed * 0.75 || votes.mean.size < 0.9 * smallest) return {};
     if (round > 0 && std::abs(votes.mean.tilt - before.tilt) < 1.5) break;
   }
-  const double seconded = scan_around(quick_, photo, votes.mean, {-10, 0, 10}).count;
-  return {votes.mean, std::cbrt(votes.count * votes.count * seconded)};
+  Pose inner = votes.mean;
+  inner.size *= 0.68;  // this cascade's window holds only the eyes, nose and mouth
+  const double seconded = scan_around(strict_, photo, inner, {-10, 0, 10}).count;
+  return {votes.mean, std::sqrt(votes.count * seconded)};
 }
 
 std::vector<Pose> Detector::find(const Photo& photo, double smallest, double votes) const {
@@ -125,7 +128,7 @@ std::vector<Pose> Detector::find(const Photo& photo, double smallest, double vot
   std::vector<Votes> found;
   for (const Votes& proposal : proposals(photo, smallest)) {
     const auto explains = [&](const Votes& face) {
-      return face.count >= 2 * votes && overlap(face.mean, proposal.mean);
+      return face.count >= 3 * votes && overlap(face.mean, proposal.mean);
     };
     if (std::ranges::any_of(found, explains)) continue;
     if (const Votes face = settled(photo, proposal.mean, smallest, votes); face.count >= votes) found.push_back(face);

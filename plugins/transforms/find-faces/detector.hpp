@@ -1,6 +1,7 @@
-// Finds faces with two of OpenCV's cascades. A quick one (local binary patterns) proposes places. A Haar cascade then
+// Finds faces with three of OpenCV's cascades. A quick one (local binary patterns) proposes places. A Haar cascade then
 // scans each place densely, at several tilts, and the pose moves to the mean of the windows that it accepts, until it
 // settles. That mean follows the face wherever the search began, so it aligns faces without any landmarks.
+// The third cascade errs on other things than the first two, so its second opinion removes most false faces.
 #pragma once
 
 #include "cascade.hpp"
@@ -21,7 +22,7 @@ class Detector {
   explicit Detector(const std::string& cascade_folder);
 
   // Left to right. The search starts at faces `smallest` pixels wide. A face needs `votes` accepted windows, as a
-  // geometric mean in which the Haar cascade counts twice and the other once.
+  // geometric mean over the last two cascades.
   std::vector<Pose> find(const Photo& photo, double smallest, double votes) const;
 
  private:
@@ -30,6 +31,7 @@ class Detector {
 
   Cascade<BinaryPattern> quick_;
   Cascade<HaarTree> careful_;
+  Cascade<BinaryPattern> strict_;
 };
 
 }  // namespace engram::faces

@@ -14,7 +14,7 @@ namespace engram::faces {
 struct FindFaces {
   static constexpr About about{.name = "find-faces", .summary = "Finds the faces in a photo and aligns each"};
   double smallest = 0.016;
-  double votes = 29;
+  double votes = 22;
   std::optional<Detector> detector;
 
   void describe(Schema& schema) {
