@@ -11,8 +11,11 @@ include(cmake/EngramPlugin.cmake)
 
 add_subdirectory(core)
 add_subdirectory(plugins)
-if(EXISTS ${PROJECT_SOURCE_DIR}/samples/demo/CMakeLists.txt)
+include(cmake/Install.cmake)
+
+if(PROJECT_IS_TOP_LEVEL)
   add_subdirectory(samples/demo)
+  include(cmake/Package.cmake)
 endif()
 add_subdirectory(samples/experiments)
 

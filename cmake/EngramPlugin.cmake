@@ -11,6 +11,7 @@ function(engram_add_plugin name)
 
   add_library(${name}-plugin MODULE ${arg_SOURCES})
   target_link_libraries(${name}-plugin PRIVATE engram::sdk ${arg_LIBRARIES})
+  target_compile_options(${name}-plugin PRIVATE $<$<CONFIG:>:-O2>) # unoptimised Eigen is many times slower
   target_link_options(${name}-plugin PRIVATE LINKER:--version-script=${CMAKE_CURRENT_FUNCTION_LIST_DIR}/plugin.map)
   set_target_properties(${name}-plugin PROPERTIES
     PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${ENGRAM_PLUGIN_FOLDER}

@@ -3,6 +3,8 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 
+add_compile_options($<$<CONFIG:>:-O2>) # inside a project that names no build type
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -23,5 +25,7 @@ add_link_options(LINKER:--as-needed)
 
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON) # dependencies outside the system's folders stay in reach
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/engram)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/pipelines ${PROJECT_BINARY_DIR}/share/engram/pipelines SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/core/templates ${PROJECT_BINARY_DIR}/share/engram/templates SYMBOLIC)

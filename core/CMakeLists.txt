@@ -29,5 +29,5 @@ set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_DEFINITIONS ENG
 target_link_libraries(engram-cli PRIVATE engram engram-internals CLI11::CLI11 ${CSV_LIBRARY})
 
 # Only the code that touches every element is worth the compile time of full optimisation.
-file(GLOB_RECURSE plumbing CONFIGURE_DEPENDS cli/*.cpp src/host/*.cpp src/model/*.cpp src/pipeline/*.cpp)
+file(GLOB_RECURSE plumbing CONFIGURE_DEPENDS cli/*.cpp src/conformance/*.cpp src/host/*.cpp src/model/*.cpp src/pipeline/*.cpp)
 set_property(SOURCE ${plumbing} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)

@@ -70,5 +70,7 @@ std::unique_ptr<Command> forget_command();
 std::unique_ptr<Command> info_command();
 std::unique_ptr<Command> pipelines_command();
 std::unique_ptr<Command> plugins_command();
+std::unique_ptr<Command> new_plugin_command();
+std::unique_ptr<Command> check_plugin_command();
 
 }  // namespace engram::cli

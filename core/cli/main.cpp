@@ -40,6 +40,8 @@ int main(int argc, char** argv) {
                           {"info", "Show what a model holds", info_command},
                           {"pipelines", "List the installed pipelines", pipelines_command},
                           {"plugins", "List the plugins, or describe one", plugins_command},
+                          {"new-plugin", "Write the folder of a new plugin", new_plugin_command},
+                          {"check-plugin", "Test a plugin against the rules of its kind", check_plugin_command},
                       });
     flush_results();
   } catch (const std::bad_alloc&) {

@@ -1,6 +1,5 @@
 #include "model/runner.hpp"
 
-#include "arrays/stack.hpp"
 #include "inputs/reader.hpp"
 #include "model/steps.hpp"
 #include "system/text.hpp"
@@ -17,23 +16,6 @@ std::vector<Store*> all_samples(Item& item) {
   samples.reserve(item.samples.size());
   for (Store& sample : item.samples) samples.push_back(&sample);
   return samples;
-}
-
-void recall_items(const ModelData& model, const Calls& calls, std::span<Item> items) {
-  const Stage& memory = model.stages.memory();
-  std::vector<std::string> inputs = inputs_of(memory);
-  std::erase(inputs, "response");
-  const auto recall_together = [&](std::span<Item> some) {
-    const std::vector<Store*> samples = samples_of(some);
-    recall(memory, calls, stack(samples, inputs), samples);
-  };
-  try {
-    recall_together(items);
-  } catch (const Error&) {
-    // One at a time, so that only the inputs at fault fail.
-    model.refuse_if_damaged();
-    parallel_for(std::ssize(items), [&](Index i) { items[i].attempt([&] { recall_together(items.subspan(i, 1)); }); });
-  }
 }
 
 }  // namespace

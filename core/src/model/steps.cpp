@@ -1,6 +1,7 @@
 #include "model/steps.hpp"
 
 #include "arrays/stack.hpp"
+#include "system/threads.hpp"
 
 #include <fmt/format.h>
 
@@ -67,6 +68,23 @@ void recall(const Stage& memory, const Calls& calls, Store batch, std::span<Stor
     throw Error(fmt::format("{}: its output '{}' does not have one row for each pattern.", memory.name(), name));
   }
   for (Index row = 0; row < std::ssize(samples); ++row) take_row(outputs, row, *samples[row]);
+}
+
+void recall_items(const ModelData& model, const Calls& calls, std::span<Item> items) {
+  const Stage& memory = model.stages.memory();
+  std::vector<std::string> inputs = inputs_of(memory);
+  std::erase(inputs, "response");
+  const auto recall_together = [&](std::span<Item> some) {
+    const std::vector<Store*> samples = samples_of(some);
+    recall(memory, calls, stack(samples, inputs), samples);
+  };
+  try {
+    recall_together(items);
+  } catch (const Error&) {
+    // One at a time, so that only the inputs at fault fail.
+    model.refuse_if_damaged();
+    parallel_for(std::ssize(items), [&](Index i) { items[i].attempt([&] { recall_together(items.subspan(i, 1)); }); });
+  }
 }
 
 std::vector<Store*> samples_of(std::span<Item> items) {

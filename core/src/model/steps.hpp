@@ -18,6 +18,9 @@ void check_patterns(const ModelData& model, const Item& item);
 // Applies the memory to `batch`, and hands each sample its row of the outputs.
 void recall(const Stage& memory, const Calls& calls, Store batch, std::span<Store* const> samples);
 
+// The same for the samples of some items. If that fails, only the items at fault do.
+void recall_items(const ModelData& model, const Calls& calls, std::span<Item> items);
+
 // The samples of the items that are still being answered.
 std::vector<Store*> samples_of(std::span<Item> items);
 

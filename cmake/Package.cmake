@@ -1,0 +1,17 @@
+# The Debian package: cpack --config build/CPackConfig.cmake
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The Engram authors")
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
+  "Classifies, reconstructs and inspects images, learning from a few of them on a CPU.
+Includes the program, the C++ library and the plugin SDK.")
+
+# Linked libraries are found by dpkg-shlibdeps. OpenBLAS is opened at run time, and the SDK's headers include Eigen's.
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libopenblas0-pthread | libopenblas0, libeigen3-dev")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++, make")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS libopencv-dev)
+include(CPack)

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.22)
+project(my-plugin CXX)
+find_package(engram REQUIRED HINTS "ENGRAM_PREFIX")
+engram_add_plugin(my-plugin SOURCES my-plugin.cpp)
+enable_testing()
+add_test(NAME my-plugin COMMAND sh ${PROJECT_SOURCE_DIR}/test.sh $<TARGET_FILE:engram::cli> ${PROJECT_SOURCE_DIR})

@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.22)
+project(name-faces CXX)
+find_package(engram REQUIRED)
+find_package(OpenCV REQUIRED COMPONENTS core imgcodecs)
+add_executable(name-faces name_faces.cpp)
+target_link_libraries(name-faces PRIVATE engram::engram opencv_core opencv_imgcodecs)
