@@ -1,7 +1,6 @@
 #include "support/orientations.hpp"
 
 #include <cmath>
-#include <numbers>
 
 namespace engram::support {
 namespace {
@@ -24,24 +23,12 @@ struct Tents {
   }
 };
 
-// Writes a gradient as a sum of an axis and a diagonal, which needs no arctangent.
 ENGRAM_SIMD void split_directions(const float* __restrict across, const float* __restrict down, Index count,
                                   float contrast, float* __restrict out) {
-  constexpr float diagonal = std::numbers::sqrt2_v<float>;
   for (Index i = 0; i < count; ++i, out += directions) {
     const float gain = 1 / (std::sqrt(across[i] * across[i] + down[i] * down[i]) + contrast);
-    const float x = across[i] * gain;
-    const float y = down[i] * gain;
-    const auto positive = [](float value) { return value > 0 ? value : 0; };
-    const auto lesser = [](float a, float b) { return a < b ? a : b; };
-    out[0] = positive(x - std::abs(y));
-    out[1] = positive(diagonal * lesser(x, y));
-    out[2] = positive(y - std::abs(x));
-    out[3] = positive(diagonal * lesser(-x, y));
-    out[4] = positive(-x - std::abs(y));
-    out[5] = positive(diagonal * lesser(-x, -y));
-    out[6] = positive(-y - std::abs(x));
-    out[7] = positive(diagonal * lesser(x, -y));
+    const auto parts = split_gradient(across[i] * gain, down[i] * gain);
+    for (int d = 0; d < directions; ++d) out[d] = parts[d];
   }
 }
 

@@ -182,7 +182,10 @@ void LocalFilters::answer_from(const Moments& moments, double lambda, const Cell
   const Row mean = origin(moments);
   Matrix centred = cells.vectors(which);
   centred.rowwise() -= mean;
-  const Matrix novelty = engram::product(centred, filter(moments.covariance(mean), lambda));
+  // x F without forming F: most zones have fewer positions than channels.
+  const Matrix covariance = moments.covariance(mean);
+  const Matrix solved = engram::solve_whitened(engram::whiten(covariance, lambda, settings_.rank), View(centred).t());
+  const Matrix novelty = centred - engram::product(View(solved).t(), covariance);
   answers.put(which, centred.cast<float>(), novelty.cast<float>());
 }
 

@@ -31,7 +31,20 @@ float sample(const cv::Mat_<float>& image, float x, float y) {
 class Descent {
  public:
   Descent(const Thumbnail& reference, const Thumbnail& picture, int level)
-      : reference_(reference.levels.at(level).values), picture_(picture.levels.at(level)), aspect_(picture.aspect) {}
+      : reference_(reference.levels.at(level).values),
+        picture_(picture.levels.at(level)),
+        aspect_(picture.aspect),
+        slopes_(reference_.size()) {
+    const double side = reference_.rows;
+    const double centre = (side - 1) / 2;
+    for (int y = 1; y + 1 < reference_.rows; ++y) {
+      for (int x = 1; x + 1 < reference_.cols; ++x) {
+        const double dx = (reference_(y, x + 1) - reference_(y, x - 1)) * side / (2 * aspect_);
+        const double dy = (reference_(y + 1, x) - reference_(y - 1, x)) * side / 2;
+        slopes_(y, x) = cv::Vec3d(((x - centre) * aspect_ * dy - (y - centre) * dx) / side, dx, dy);
+      }
+    }
+  }
 
   Fit from(Pose pose, bool may_turn) {
     double misfit = compare(pose);
@@ -87,27 +100,26 @@ class Descent {
   }
 
   cv::Vec3d step(double misfit, bool may_turn) const {
-    const double side = reference_.rows;
-    const double centre = (side - 1) / 2;
-    const double tolerance = std::pow(3 * misfit + 0.05, 2);
-    cv::Matx33d normal;
-    cv::Vec3d gradient;
+    const auto tolerance = static_cast<float>(std::pow(3 * misfit + 0.05, 2));
+    cv::Matx44f sums;  // of the outer products of (slope, difference)
     for (const auto& [x, y, difference] : points_) {
-      const double dx = (reference_(y, x + 1) - reference_(y, x - 1)) * side / (2 * aspect_);
-      const double dy = (reference_(y + 1, x) - reference_(y - 1, x)) * side / 2;
-      const cv::Vec3d slope(may_turn ? ((x - centre) * aspect_ * dy - (y - centre) * dx) / side : 0, dx, dy);
-      const cv::Vec3d weighted = slope * (tolerance / (tolerance + difference * difference));
-      normal += weighted * slope.t();
-      gradient += weighted * static_cast<double>(difference);
+      const cv::Vec3f& slope = slopes_(y, x);
+      const cv::Vec4f row(may_turn ? slope[0] : 0, slope[1], slope[2], difference);
+      const cv::Vec4f weighted = row * (tolerance / (tolerance + difference * difference));
+      for (int i = 0; i < 3; ++i) {
+        for (int j = 0; j < 4; ++j) sums(i, j) += weighted[i] * row[j];
+      }
     }
     // Damping holds still what the picture does not determine, such as a shift along stripes.
+    cv::Matx33d normal = sums.get_minor<3, 3>(0, 0);
     normal += cv::Matx33d::eye() * (1e-4 * cv::trace(normal) + 1e-9);
-    return normal.solve(gradient, cv::DECOMP_LU);
+    return normal.solve(cv::Vec3d(sums(0, 3), sums(1, 3), sums(2, 3)), cv::DECOMP_LU);
   }
 
   cv::Mat_<float> reference_;
   const Thumbnail::Level& picture_;
   double aspect_;
+  cv::Mat_<cv::Vec3f> slopes_;  // of the reference, by turn, x and y
   std::vector<Point> points_;
 };
 

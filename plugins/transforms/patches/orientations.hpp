@@ -1,29 +1,22 @@
 // Gradient strength in eight directions, averaged over square cells.
 #pragma once
 
-#include <engram/array.hpp>
+#include "support/orientations.hpp"
 
 #include <opencv2/core.hpp>
 
-constexpr int directions = 8;
+using engram::support::directions;
 
-// Splits each gradient of a row between the two nearest directions, and adds the parts, or their squares, to `sums`:
-// one row of `width` for each direction. The three rows of pixels reach one place beyond either end.
-ENGRAM_SIMD inline void add_orientations(const float* above, const float* row, const float* below, int width,
+// Adds the parts of each gradient in a row, or their squares, to `sums`: one row of `width` for each direction. The
+// three rows of pixels reach one place beyond either end.
+ENGRAM_SIMD inline void add_orientations(const float* above, const float* row, const float* below, engram::Index width,
                                          bool squared, float* __restrict sums) {
-  constexpr float root2 = 1.41421356F;
-  for (int direction = 0; direction < directions; ++direction) {
-    const float sign_x = (direction & 1) != 0 ? -0.5F : 0.5F;
-    const float sign_y = (direction & 2) != 0 ? -0.5F : 0.5F;
-    const bool diagonal = direction >= 4;
-    const bool upright = (direction & 2) != 0;
-    for (int x = 0; x < width; ++x) {
-      const float dx = row[x + 1] - row[x - 1];
-      const float dy = below[x] - above[x];
-      const float along_axis = sign_x * (upright ? dy : dx) - 0.5F * std::abs(upright ? dx : dy);
-      const float along_diagonal = root2 * std::min(sign_x * dx, sign_y * dy);
-      const float part = std::max(0.0F, diagonal ? along_diagonal : along_axis);
-      *sums++ += squared ? part * part : part;
+  // One direction at a time, so that the loop along the row is vectorised.
+#pragma GCC unroll 8
+  for (int d = 0; d < directions; ++d) {
+    for (engram::Index x = 0; x < width; ++x) {
+      const float part = engram::support::split_gradient((row[x + 1] - row[x - 1]) / 2, (below[x] - above[x]) / 2)[d];
+      sums[d * width + x] += part * (squared ? part : 1);
     }
   }
 }

@@ -1,4 +1,5 @@
 #include "orientations.hpp"
+#include "pooling.hpp"
 
 #include <engram/sdk/opencv.hpp>
 #include <engram/transform.hpp>
@@ -7,28 +8,15 @@
 
 namespace {
 
-// Gradients are taken at full, half and quarter size; a cell is one pixel of the last.
+// Gradients are taken at up to three sizes: full, half and quarter; a cell is one pixel of the last.
 constexpr int scales = 3;
 constexpr int cell = 4;
-
-cv::Mat resized(const cv::Mat& image, cv::Size size) {
-  if (image.size() == size) return image;
-  cv::Mat result;
-  cv::resize(image, result, size, 0, 0, cv::INTER_AREA);
-  return result;
-}
 
 cv::Mat grey_of(const cv::Mat& image) {
   if (image.channels() == 1) return image;
   cv::Mat grey;
   cv::cvtColor(image, grey, cv::COLOR_RGB2GRAY);
   return grey;
-}
-
-cv::Mat blurred(const cv::Mat& cells) {
-  cv::Mat result;
-  cv::GaussianBlur(cells, result, {5, 5}, 1.2, 1.2, cv::BORDER_REFLECT);
-  return result;
 }
 
 cv::Mat log_of(const cv::Mat& values, float floor) {
@@ -45,35 +33,6 @@ cv::Mat tones_of(const cv::Mat& cells, float brightness) {
   cv::transform(cells, tones, cv::Matx33f(third, third, third, 2, -2, 0, 1, 1, -2));
   return tones;
 }
-
-// Averages cells with their neighbours, leaving out those that a missing pixel has touched.
-class Pooling {
- public:
-  Pooling(const engram::Array& missing, cv::Size cells) {
-    if (!missing) return;
-    cv::Mat touched;
-    engram::mat_of(missing).convertTo(touched, CV_32F);
-    cv::dilate(resized(touched, cells) > 0, spoilt_, cv::Mat());  // the coarsest gradient reaches the next cell
-    cv::Mat(spoilt_ == 0).convertTo(known_, CV_32F, 1.0 / 255);
-    known_ = blurred(known_);
-  }
-
-  cv::Mat operator()(const cv::Mat& cells) const {
-    if (known_.empty()) return blurred(cells);
-    cv::Mat kept = cv::Mat::zeros(cells.size(), cells.type());
-    cells.copyTo(kept, spoilt_ == 0);
-    cv::Mat weights;
-    cv::merge(std::vector<cv::Mat>(cells.channels(), cv::max(known_, 1e-6)), weights);
-    return blurred(kept) / weights;
-  }
-
-  // Positions that rest on too few cells to be compared with whole ones.
-  cv::Mat missing(cv::Size grid) const { return resized(known_, grid) < 0.85; }
-
- private:
-  cv::Mat spoilt_;
-  cv::Mat known_;
-};
 
 // Which way the edges run, whatever their contrast once it is clear of noise: √(h / (Σh + noise)).
 std::vector<cv::Mat> shape_features(const cv::Mat& image, cv::Size cells, const Pooling& pool) {
@@ -95,24 +54,30 @@ std::vector<cv::Mat> shape_features(const cv::Mat& image, cv::Size cells, const 
 
 // The log of the RMS gradient of the log image: blind to exposure, and a speck is not averaged away.
 std::vector<cv::Mat> texture_features(const cv::Mat& image, cv::Size cells, const Pooling& pool) {
-  constexpr float darkest = 0.04F;
-  std::vector<cv::Mat> features;
-  cv::Mat grey = log_of(grey_of(image), darkest);
-  for (int scale = 0; scale < scales; ++scale) {
-    if (scale > 0) cv::pyrDown(cv::Mat(grey), grey);
-    cv::Mat energy = pool(orientations(grey, cell >> scale, true));
-    cv::sqrt(energy, energy);
-    features.push_back(log_of(energy, 0.005F));
-  }
-  features.push_back(pool(tones_of(log_of(resized(image, cells), darkest), 1)));
-  return features;
+  constexpr float darkest = 0.07F;
+  const auto log_rms = [&](const cv::Mat& energy, double reach) {
+    cv::Mat rms = pool(energy, reach);
+    cv::sqrt(rms, rms);
+    return log_of(rms, 0.005F);
+  };
+  const cv::Mat grey = log_of(grey_of(image), darkest);
+  cv::Mat half;
+  cv::pyrDown(grey, half);
+  const cv::Mat fine = orientations(grey, cell, true);
+  const cv::Mat tones = tones_of(log_of(resized(image, cells), darkest), 1);
+  return {log_rms(fine, Pooling::narrow),
+          log_rms(fine, Pooling::wide),
+          log_rms(orientations(half, cell / 2, true), Pooling::narrow),
+          tones,
+          pool(tones),
+          pool(tones, Pooling::wide)};
 }
 
 }  // namespace
 
 struct Patches {
   static constexpr engram::About about{
-      .name = "patches", .summary = "Describes each patch by its gradients at three scales and its colour"};
+      .name = "patches", .summary = "Describes each patch by its gradients and colour, at several scales"};
   std::string features = "shape";
   std::optional<double> white;
 
@@ -151,9 +116,11 @@ struct Patches {
     const engram::Array missing = sample.find("missing");
     const Pooling pool(missing, cells);
     std::vector<cv::Mat> parts = shape ? shape_features(image, cells, pool) : texture_features(image, cells, pool);
-    for (cv::Mat& part : parts) part = resized(part, grid).reshape(1, grid.area());
-
-    const int channels = scales * directions + key.channels();
+    int channels = 0;
+    for (cv::Mat& part : parts) {
+      part = resized(part, grid).reshape(1, grid.area());
+      channels += part.cols;
+    }
     cv::hconcat(
         parts,
         engram::put_mat(sample, "key", engram::Type::f32, grid.height, grid.width, channels).reshape(1, grid.area()));
