@@ -6,9 +6,6 @@
 
 namespace engram::host {
 
-// Gives a freshly loaded item's sample its `path` and `given_label`.
-void name_sample(Item& item);
-
 // Applies transforms in turn, following their forks and drops.
 void transform(std::span<const Stage> stages, const Calls& calls, Item& item);
 

@@ -6,6 +6,7 @@
 #include "model/training_set.hpp"
 #include "system/memory.hpp"
 #include "system/text.hpp"
+#include "system/threads.hpp"
 
 #include <fmt/format.h>
 
@@ -53,6 +54,15 @@ bool take(TrainingSet& set, Learner& learner, std::vector<Item>& items) {
     items.push_back(std::move(item));
   }
   return !more.empty();
+}
+
+// Freeing many small patterns takes long enough to share out.
+void discard(std::vector<Item>& items) {
+  const Index parts = thread_count();
+  parallel_for(parts, [&](Index part) {
+    for (Index i = part * std::ssize(items) / parts; i < (part + 1) * std::ssize(items) / parts; ++i) items[i] = {};
+  });
+  items.clear();
 }
 
 void stream_again(ModelData& model, Learner& learner, const Listing& listing, const TrainOptions& options) {
@@ -148,7 +158,7 @@ Model train(const Pipeline& pipeline, const Listing& listing, const TrainOptions
     }
 
     RandomSample random(plan.sample);
-    for (; !items.empty(); items.clear(), take(set, learner, items)) {
+    for (; !items.empty(); discard(items), take(set, learner, items)) {
       learner.accumulate(items, 1);
       for (const Item& item : items) random.offer(item);
     }
@@ -170,7 +180,7 @@ Model add(const ModelData& model, const Listing& listing, const TrainOptions& op
       }
       retrain(learner, std::move(items));
     } else {
-      for (; take(set, learner, items); items.clear()) learner.accumulate(items, 1);
+      for (; take(set, learner, items); discard(items)) learner.accumulate(items, 1);
       finish_update(*updated, learner);
     }
     return counts_of(set, "added");

@@ -65,7 +65,6 @@ std::vector<Item> TrainingSet::learn_from_preview() {
     std::vector<Item> more = reader_.next(nullptr, preview_items - std::ssize(items));
     if (more.empty()) break;
     for (Item& item : more) {
-      item.attempt([&] { name_sample(item); });
       bytes += item.bytes();
       items.push_back(std::move(item));
     }
@@ -122,7 +121,6 @@ std::vector<Item> TrainingSet::next() {
       item.samples.clear();
       return;
     }
-    name_sample(item);
     transform(model_.stages.before(), calls_, item);
     keep_only_patterns(item);
   };

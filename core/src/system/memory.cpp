@@ -19,6 +19,8 @@ namespace {
 
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 constexpr double worth_checking = 32 << 20;
+using Word = std::uint64_t;
+constexpr std::size_t small_array = 4096;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 
 // The number after `key` in a file of the kernel's, or its first number if the key is empty.
@@ -59,6 +61,8 @@ bool is_about_memory(std::string_view error) {
 std::shared_ptr<void> allocate_zeros(double bytes) {
   require_memory(bytes);
   const auto size = std::max<std::size_t>(static_cast<std::size_t>(bytes), 1);
+  // One allocation instead of two, which counts when there are many small images.
+  if (size <= small_array) return std::make_shared<Word[]>((size + sizeof(Word) - 1) / sizeof(Word));
   std::shared_ptr<void> memory(std::calloc(size, 1), std::free);
   if (!memory) throw std::bad_alloc();
   // Huge pages make the first touch of a large array several times cheaper.
