@@ -1,0 +1,3 @@
+find_package(OpenCV REQUIRED COMPONENTS imgproc objdetect)
+target_sources(${test} PRIVATE ${PROJECT_SOURCE_DIR}/plugins/transforms/find-faces/cascade.cpp)
+target_link_libraries(${test} PRIVATE opencv_imgproc opencv_objdetect)
