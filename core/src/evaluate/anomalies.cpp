@@ -82,7 +82,7 @@ class AnomalyJudge : public Judge {
     }
     const Index defects = std::ssize(defective.scores);
     if (good.scores.empty() && defects > 0) {
-      note("No image is in a folder named 'good', so the image AUROC and the false alarms are unknown.");
+      note("no image is in a folder named 'good', so the image AUROC and the false alarms are unknown.");
     }
     if (masks_ > 0 && masks_ < defects) {
       note(

@@ -55,7 +55,7 @@ class ClassificationJudge : public Judge {
 
   void add_figures(Json& summary) const override {
     if (enrolled_ == 0 && strangers_ > 0) {
-      note("The model knows none of these images' labels, so they all count as strangers.");
+      note("the model knows none of these images' labels, so they all count as strangers.");
     }
     summary["job"] = "classification";
     summary["accuracy"] = share(right_, enrolled_);
@@ -74,10 +74,10 @@ class ClassificationJudge : public Judge {
                          {"recall", share(tally.right, tally.images)}});
     }
 
-    std::vector<std::pair<Confusion, Index>> commonest(confusions_.begin(), confusions_.end());
-    std::ranges::stable_sort(commonest, std::greater{}, &std::pair<Confusion, Index>::second);
+    std::multimap<Index, Confusion, std::greater<>> commonest;
+    for (const auto& [confusion, images] : confusions_) commonest.emplace(images, confusion);
     Json& confusions = summary["confusions"] = Json::array();
-    for (const auto& [confusion, images] : commonest) {
+    for (const auto& [images, confusion] : commonest) {
       const auto& [truth, nearest] = confusion;
       confusions.push_back(
           {{"label", truth}, {"taken_for", nearest.empty() ? Json() : Json(nearest)}, {"images", images}});

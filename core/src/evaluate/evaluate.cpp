@@ -8,6 +8,9 @@
 
 #include <engram/evaluate.hpp>
 
+#include <fmt/core.h>
+
+#include <unordered_set>
 #include <utility>
 
 namespace engram {
@@ -45,6 +48,7 @@ class Evaluation {
     runner_->after_loading = [this, &listing](Item& item) { damage(item, listing); };
     runner_->after_answering = [this, &data](Item& item) { judge_->examine(data, item); };
 
+    const std::unordered_set<Index> trained(data.sources.ids.begin(), data.sources.ids.end());
     // An input with several samples has several records, and counts once.
     std::pair<Index, std::optional<Index>> last{-1, std::nullopt};
     runner_->run(listing, [&](const Item& item, const Record& /*record*/) {
@@ -53,6 +57,7 @@ class Evaluation {
       if (!item.error.empty()) return fail(item);
       judge_->count(data, item);
       ++images_;
+      trained_on_ += trained.contains(item.source.id) ? 1 : 0;
     });
   }
 
@@ -64,6 +69,10 @@ class Evaluation {
   Record finish(const Listing& listing, std::optional<int> folds = {}) {
     if (images_ == 0 && failed_ == 0) listing.refuse_as_empty();
     if (images_ == 0) throw Error("every input failed, so there is nothing to evaluate.");
+    if (trained_on_ > 0 && job_ != Job::reconstruction) {
+      note(fmt::format("the model was trained on {} of these {} images, which flatters the figures.", trained_on_,
+                       images_));
+    }
     Json summary{{"job", ""}, {"images", images_}, {"failed", failed_}};
     if (folds) summary["folds"] = *folds;
     if (!options_.damage.empty()) summary["damage"] = options_.damage;
@@ -93,6 +102,7 @@ class Evaluation {
   std::optional<Model> model_;  // outlives the runner that refers to it
   std::unique_ptr<Runner> runner_;
   Index images_ = 0;
+  Index trained_on_ = 0;
   Index failed_ = 0;
 };
 

@@ -30,8 +30,8 @@ std::optional<std::vector<ListRow>> rows_if_list(const std::string& path) {
 }
 
 std::string part_of(const std::string& root, Split split) {
-  const bool mvtec =
-      fs::is_directory(root + "train") && fs::is_directory(root + "test") && fs::is_directory(root + "ground_truth");
+  const bool mvtec = fs::is_directory(root + "train") && fs::is_directory(root + "test") &&
+                     (fs::is_directory(root + "ground_truth") || fs::is_directory(root + "train/good"));
   if (!mvtec || split == Split::all) return root;
   return root + (split == Split::train ? "train/" : "test/");
 }

@@ -142,6 +142,7 @@ TEST(Damage, ExplainsABadSpecification) {
 
 TEST(Folds, SpreadEachLabelAndKeepCopiesTogether) {
   std::vector<host::Source> sources;
+  sources.reserve(31);
   for (Index i = 0; i < 31; ++i)
     sources.push_back({"", "", {}, i % 30 % 5 == 0 ? "rare" : "common", i, i % 30 * 7 % 31});
   const host::Folds folds(sources, 3);
@@ -232,6 +233,21 @@ TEST(EvaluateCommand, ReadsTheMvtecLayout) {
   for (const char* perfect : {"image_auroc", "pixel_auroc", "pixel_ap", "aupro", "best_dice", "caught"}) {
     EXPECT_NEAR(figures.number(perfect).value(), 1, 1e-12) << perfect;
   }
+
+  fs::remove_all(scratch / "set/ground_truth");
+  const Record unmasked = evaluate(Model::load(scratch / "m.engram"), {{scratch / "set"}});
+  EXPECT_EQ(unmasked.number("images"), 4);
+  EXPECT_EQ(unmasked.number("image_auroc"), 1);
+  EXPECT_FALSE(unmasked.number("pixel_auroc"));
+}
+
+TEST(EvaluateCommand, SaysWhenItIsGivenTrainingImages) {
+  const Scratch scratch;
+  Model::train(Pipeline::find("olam"), {.images = {noise(1, "a"), noise(2, "b")}}).save(scratch / "m.engram");
+  const std::string fresh = scratch.write("a/new.pgm", noise(3, ""));
+  const std::string stored = scratch.write("a/copy.pgm", noise(1, ""));
+  EXPECT_EQ(engram_cli({"evaluate", scratch / "m.engram", fresh}).err, "");
+  EXPECT_TRUE(contains(engram_cli({"evaluate", scratch / "m.engram", fresh, stored}).err, "trained on 1 of these 2"));
 }
 
 TEST(EvaluateCommand, RefusesWhatItCannotMeasure) {

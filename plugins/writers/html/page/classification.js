@@ -21,7 +21,7 @@ function confusionMatrix(rows) {
   const cell = (truth, answer) => {
     const count = truth.takenFor.get(answer);
     if (!count) return html("td");
-    const strength = Math.round(25 + 45 * count / truth.images);
+    const strength = Math.round(6 + 64 * Math.sqrt(count / truth.images));
     return html("td", {
       title: `${truth.label} taken for ${answer.label}`,
       style: `background: color-mix(in srgb, var(${truth === answer ? "--good" : "--bad"}) ${strength}%, transparent)`,
