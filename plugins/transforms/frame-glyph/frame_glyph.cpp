@@ -51,10 +51,12 @@ struct FrameGlyph {
       .name = "frame-glyph", .summary = "Finds a glyph in either ink, and frames it by its moments and by its outline"};
   int size = 30;
   double deskew = 0.7;
+  std::string shade = "either";
 
   void describe(Schema& schema) {
     schema.option("size", size, "Side of the square frames, in pixels").between(4, 1024).sets_size();
     schema.option("deskew", deskew, "Share of the slant to remove").between(0, 1);
+    schema.option("ink", shade, "Needed only for bold glyphs cropped with no margin").one_of("either|dark|light");
   }
 
   // Spans 4.5 standard deviations of the longer axis. The shorter one is widened only half way to a square, which evens
@@ -85,7 +87,7 @@ struct FrameGlyph {
     Plane ink(sample.key());
     const Array mask = sample.find(sample.has("missing") ? "missing" : "mask");
     if (mask.size() == std::ssize(ink.pixels)) glyph::fill_missing(ink, mask.values<std::uint8_t>());
-    glyph::extract_ink(ink);
+    glyph::extract_ink(ink, shade);
 
     const glyph::Moments moments = glyph::moments_of(ink);
     const std::array<Affine, channels> frames{by_moments(moments), by_box(glyph::box_of(ink, moments))};

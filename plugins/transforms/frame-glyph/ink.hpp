@@ -29,8 +29,8 @@ inline float median(std::vector<float>& values) {
   return *middle;
 }
 
-// The mean of the fullest bin of the histogram.
-inline float commonest(const std::vector<float>& pixels, float lowest, float range) {
+// The mean of the fullest bin of the histogram, among the shades that paper may have.
+inline float commonest(const std::vector<float>& pixels, float lowest, float range, std::string_view ink) {
   constexpr int bins = 64;
   std::array<int, bins + 1> counts{};
   std::array<double, bins + 1> sums{};
@@ -39,7 +39,9 @@ inline float commonest(const std::vector<float>& pixels, float lowest, float ran
     ++counts[bin];
     sums[bin] += value;
   }
-  const auto fullest = std::ranges::max_element(counts) - counts.begin();
+  const auto fullest = std::max_element(counts.begin() + (ink == "dark" ? bins / 2 : 0),
+                                        counts.end() - (ink == "light" ? bins / 2 : 0)) -
+                       counts.begin();
   return static_cast<float>(sums[fullest] / counts[fullest]);
 }
 
@@ -58,8 +60,8 @@ inline void fill_missing(Plane& picture, std::span<const std::uint8_t> mask) {
   }
 }
 
-// Makes paper 0 and the strongest ink 1. A blank picture becomes all 0.
-inline void extract_ink(Plane& picture) {
+// Makes paper 0 and the strongest ink 1. A blank picture becomes all 0. `shade` is the ink's: dark, light or either.
+inline void extract_ink(Plane& picture, std::string_view shade) {
   float lowest = picture.pixels[0];
   float highest = lowest;
   for (const float value : picture.pixels) {
@@ -76,8 +78,8 @@ inline void extract_ink(Plane& picture) {
   std::vector<float> border = border_of(picture.pixels.data(), picture.width, picture.height);
   float paper = median(border);
   const auto stray = std::ranges::count_if(border, [&](float value) { return std::abs(value - paper) > range / 4; });
-  const bool plain = 10 * stray <= std::ssize(border);
-  if (!plain) paper = commonest(picture.pixels, lowest, range);
+  const bool plain = 10 * stray <= std::ssize(border) && shade != (paper - lowest < range / 2 ? "dark" : "light");
+  if (!plain) paper = commonest(picture.pixels, lowest, range, shade);
 
   const float ink = highest - paper >= paper - lowest ? highest - paper : lowest - paper;
   float grain = 0;  // of the paper: noise and uneven light, as a share of the ink's contrast
