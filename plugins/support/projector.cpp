@@ -8,6 +8,7 @@ namespace {
 
 constexpr Index kept_entries = Index{1} << 26;
 constexpr Index readable_entries = 256;
+constexpr double plain_pivot = 1e-8;  // rounding errors cannot pass for a pivot of this share of the diagonal
 constexpr int drawn_axes = 16;
 
 bool is_dual(const State& state) { return !state.has("scatter"); }
@@ -36,27 +37,38 @@ RowOf<double> center_gram(MapOf<double> gram) {
 
 // The dual form: a recall is cᵀ A, with coefficients c = (G + ridge I)⁺ A x.
 struct Dual {
-  View whitener;
-  RowOf<double> overlap_with_mean;  // empty unless centred
+  View factor;  // L with L Lᵀ = G + ridge I if the patterns are plainly independent; otherwise whiten(G, ridge, rank)
+  bool triangular = false;
+  RowOf<double> overlap_with_mean{};  // empty unless centred
 
-  // Works in `gram` (p x p), which then holds the whitener.
+  // Works in `gram` (p x p), which then holds the factor.
   static Dual factorise(const View& patterns, MapOf<double> gram, const Projector& rule) {
-    multiply(patterns, patterns.t(), gram);
-    RowOf<double> overlap_with_mean;
-    Index rank = rule.rank;
-    if (rule.center) {
+    Dual dual{gram};
+    const auto form_gram = [&] {
+      multiply(patterns, patterns.t(), gram);
+      if (!rule.center) return;
       // Centring makes 1 a null vector. No centred key has a part along it, so making it the leading eigenvector
       // changes no recall, lets Cholesky's method through, and keeps rounding errors from counting as directions.
       const double fill = gram.diagonal().mean();
-      overlap_with_mean = center_gram(gram);
+      dual.overlap_with_mean = center_gram(gram);
       gram.array() += fill;
-      if (rank > 0) ++rank;
+    };
+    if (rule.rank == 0) {
+      form_gram();
+      gram.diagonal().array() += rule.ridge;
+      const double largest = gram.diagonal().maxCoeff();
+      dual.triangular = cholesky(gram) && gram.diagonal().array().square().minCoeff() > plain_pivot * largest;
+      if (dual.triangular) return dual;
     }
-    return {View(gram).middle_rows(0, whiten_in_place(gram, rule.ridge, rank)), overlap_with_mean};
+    form_gram();
+    const Index rank =
+        whiten_in_place(gram, rule.ridge, rule.rank > 0 && rule.center ? rule.rank + Index{1} : rule.rank);
+    dual.factor = dual.factor.middle_rows(0, rank);
+    return dual;
   }
 
   static Dual stored_in(const State& state) {
-    Dual dual{state.find("whitener"), {}};
+    Dual dual{state.find("factor"), state.get("triangular").number() != 0};
     if (state.has("overlap_with_mean")) dual.overlap_with_mean = state.row<double>("overlap_with_mean");
     return dual;
   }
@@ -65,9 +77,12 @@ struct Dual {
 
   // Each row times (G + ridge I)⁺.
   Matrix solve(Matrix rows) const {
-    if (whitener.rows() == 0) return Matrix::Zero(rows.rows(), rows.cols());
+    if (factor.rows() == 0) return Matrix::Zero(rows.rows(), rows.cols());
     if (centred()) rows.colwise() -= rows.rowwise().mean().eval();
-    return product(product(rows, whitener.t()), whitener);
+    if (!triangular) return product(product(rows, factor.t()), factor);
+    solve_triangular(factor, View(rows).t());
+    solve_triangular(factor.t(), View(rows).t());
+    return rows;
   }
 
   Matrix coefficients(const View& keys, const View& patterns) const {
@@ -204,9 +219,10 @@ void Projector::train(Batch all, StateWriter state) const {
   }
   latest_gap->clear();
   put_grid(all, state);
-  const MapOf<double> whitener = state.put_matrix("whitener", all.size(), all.size());
-  const Dual dual = Dual::factorise(patterns, whitener, *this);
-  if (dual.whitener.rows() < all.size()) state.put("whitener", whitener.topRows(dual.whitener.rows()));
+  const MapOf<double> factor = state.put_matrix("factor", all.size(), all.size());
+  const Dual dual = Dual::factorise(patterns, factor, *this);
+  if (dual.factor.rows() < all.size()) state.put("factor", factor.topRows(dual.factor.rows()));
+  state.put_value("triangular", dual.triangular);
   if (center) state.put("overlap_with_mean", dual.overlap_with_mean);
 }
 

@@ -8,7 +8,7 @@
 
 namespace engram {
 
-// A memory forwards its own calls to these. The state is the whitened Gram matrix of the patterns (dual form) if they
+// A memory forwards its own calls to these. The state is a factor of the patterns' Gram matrix (dual form) if they
 // are fewer than their entries, and otherwise their scatter matrix and M itself (primal form).
 struct Projector {
   using Recall = std::function<MatrixOf<float>(const Array& keys)>;

@@ -45,14 +45,13 @@ std::vector<std::int32_t> distinct_rows(const Batch& all) {
   return rows;
 }
 
-// One key, and the places for its answers.
+// One key on its way to being completed.
 struct Case {
-  cv::Mat key;           // in grey levels
-  cv::Mat recollection;  // in grey levels until the end
+  cv::Mat levels;
   cv::Mat damage;
   bool masked = false;  // the damage was given
   bool intact = true;
-  Index recalled = -1;  // a stored row
+  std::optional<Match> match{};
 };
 
 // Recalls the stored image that a key was made from. If there is none, estimates the key's damaged pixels.
@@ -60,7 +59,7 @@ struct Completion {
   static constexpr About about{.name = "completion",
                                .summary = "Recalls a damaged stored image, or estimates what an unseen one lacks"};
 
-  int examples = 2048;
+  int examples = 1536;
   LatestSolver<Kriging> latest;
 
   void describe(Schema& schema) {
@@ -106,38 +105,35 @@ struct Completion {
     const Gallery gallery = gallery_of(state, stored.keys());
     const GreyScale scale = GreyScale::of(state);
     const Shape mask_shape{gallery.size().height, gallery.size().width, 1};
-    const Array recollections(out.pattern("recollection").data(), Type::f32, batch.keys().shape());
+    const Array recollections(out.put("recollection", stored.keys().type(), batch.keys().shape()), stored.keys().type(),
+                              batch.keys().shape());
     const Array damages(out.values<std::uint8_t>("damage", mask_shape).data(), Type::u8,
                         mask_shape.times(batch.size()));
 
     std::vector<Case> cases(batch.size());
     parallel_for(batch.size(), [&](Index row) {
       Case& one = cases[row];
-      one = {scale.levels(batch.keys()[row]), mat_of(recollections[row]), mat_of(damages[row]),
-             !gap_of(batch, row).empty()};
-      if (one.masked) cv::compare(mat_of(batch.get("missing")[row]), 0, one.damage, cv::CMP_NE);
-      if (!one.masked && is_pixelated(one.key) && !is_pixelated(gallery.image(gallery.distinct[0]))) {
-        one.key = without_pixelation(one.key);
-        one.intact = false;
-      }
-      one.key.convertTo(one.recollection, CV_32F);
-      if (const auto match = recognise(gallery, one.key, one.damage))
-        recall(*match, stored.keys()[match->row], scale, one);
-      else if (!one.masked)
+      one = {scale.levels(batch.keys()[row]), mat_of(damages[row]), !gap_of(batch, row).empty()};
+      if (one.masked) {
+        cv::compare(mat_of(batch.get("missing")[row]), 0, one.damage, cv::CMP_NE);
+        one.match = recognise(gallery, one.levels, one.damage);
+      } else {
         repair(gallery, state, one);
+      }
     });
     fill_given_gaps(gallery, batch, cases);
 
     const auto intact = out.values<bool>("intact");
     const auto recalled = out.values<bool>("recalled");
     const auto match = out.sources("match");
-    for (Index row = 0; row < batch.size(); ++row) {
+    const auto sources = stored.sources();
+    parallel_for(batch.size(), [&](Index row) {
       const Case& one = cases[row];
-      one.recollection.convertTo(one.recollection, CV_32F, scale.step, scale.black);
       intact[row] = one.intact;
-      recalled[row] = one.recalled >= 0;
-      match[row] = recalled[row] ? stored.sources()[one.recalled] : -1;
-    }
+      recalled[row] = one.match.has_value();
+      match[row] = one.match ? sources[one.match->row] : -1;
+      draw(one, stored.keys(), scale, mat_of(recollections[row]));
+    });
   }
 
   static void explain(State state, Store pictures) {
@@ -151,23 +147,35 @@ struct Completion {
     for (Index i = 0; i < std::ssize(rows); ++i) gallery.images[rows[i]].copy_to(&shown[i * grid.count()]);
   }
 
-  // Beside known pixels, which stay, the stored image takes on their exposure.
-  static void recall(const Match& match, const Array& pattern, const GreyScale& scale, Case& one) {
-    const double gain = (one.masked ? match.gain : 1) / scale.step;
-    const double offset = one.masked ? match.offset : 0;
-    mat_of(pattern).convertTo(one.recollection, CV_32F, gain / white_of(pattern.type()), offset - gain * scale.black);
-    if (!one.masked) match.damage.copyTo(one.damage);
-    one.intact = one.masked || match.exact;
-    one.recalled = match.row;
+  // In the stored patterns' own depth. Beside known pixels, a stored image takes on their exposure.
+  static void draw(const Case& one, const Array& patterns, const GreyScale& scale, cv::Mat recollection) {
+    const double white = white_of(patterns.type());
+    if (!one.match) {
+      one.levels.convertTo(recollection, recollection.depth(), scale.step * white, scale.black * white);
+      return;
+    }
+    const double gain = one.masked ? one.match->gain : 1;
+    const double offset = one.masked ? scale.step * one.match->offset + (1 - gain) * scale.black : 0;
+    mat_of(patterns[one.match->row]).convertTo(recollection, recollection.depth(), gain, offset * white);
   }
 
-  // An unseen image with no mask. Damage that was found differs from key to key, so it gets a smaller factorisation.
+  // A key with no mask. Damage that was found differs from key to key, so it gets a smaller factorisation.
   void repair(const Gallery& gallery, const State& state, Case& one) const {
-    find_damage(gallery, state, one.key).copyTo(one.damage);
+    if (is_pixelated(one.levels) && !is_pixelated(gallery.image(gallery.distinct[0]))) {
+      one.levels = without_pixelation(one.levels);
+      one.intact = false;
+    }
+    one.match = recognise(gallery, one.levels, one.damage);
+    if (one.match) {
+      one.match->damage.copyTo(one.damage);
+      one.intact &= one.match->exact;
+      return;
+    }
+    find_damage(gallery, state, one.levels).copyTo(one.damage);
     if (cv::countNonZero(one.damage) > 0) {
-      Kriging(gallery, one.damage, (examples + 2) / 3).fill({&one.key, 1}, {&one.recollection, 1});
-    } else if (const auto filtered = wiener_filtered(gallery, state, one.key)) {
-      filtered->copyTo(one.recollection);
+      Kriging(gallery, one.damage, (examples + 1) / 2).fill({&one.levels, 1});
+    } else if (const auto filtered = wiener_filtered(gallery, state, one.levels)) {
+      filtered->convertTo(one.levels, CV_8U);
       one.intact = false;
     }
   }
@@ -176,14 +184,11 @@ struct Completion {
     for (Index first = 0, end = 0; first < batch.size(); first = end) {
       end = end_of_same_gap(batch, first);
       std::vector<cv::Mat> keys;
-      std::vector<cv::Mat> results;
       for (const Case& one : cases.subspan(first, end - first)) {
-        if (!one.masked || one.recalled >= 0) continue;
-        keys.push_back(one.key);
-        results.push_back(one.recollection);
+        if (one.masked && !one.match) keys.push_back(one.levels);
       }
       const auto factorise = [&] { return std::make_shared<Kriging>(gallery, cases[first].damage, examples); };
-      if (!keys.empty()) latest.get(gap_of(batch, first), factorise)->fill(keys, results);
+      if (!keys.empty()) latest.get(gap_of(batch, first), factorise)->fill(keys);
     }
   }
 };

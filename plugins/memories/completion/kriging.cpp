@@ -57,11 +57,11 @@ Kriging::Kriging(const Gallery& gallery, const cv::Mat& gap, Index most_examples
   }
   example_norms_ = squared_norms(examples_);
 
-  lower_ = similarities(examples_);
-  lower_.diagonal().array() += ridge;
-  if (!cholesky(lower_)) throw Error("the stored images give no estimate for this mask");
-  mean_weights_ = Matrix::Ones(lower_.rows(), 1);
-  solve(mean_weights_);
+  Matrix system = similarities(examples_).cast<double>();
+  system.diagonal().setConstant(1 + ridge);
+  system_ = FloatCholesky(std::move(system));
+  mean_weights_.setOnes(example_norms_.size(), 1);
+  system_.solve(mean_weights_);
   mean_weights_ /= mean_weights_.sum();
 }
 
@@ -144,7 +144,7 @@ RowOf<float> Kriging::squared_norms(const Features& features) const {
 }
 
 // One row an example, one column for each of `others`.
-Matrix Kriging::similarities(const Features& others) const {
+MatrixOf<float> Kriging::similarities(const Features& others) const {
   const RowOf<float> other_norms = squared_norms(others);
   MatrixOf<float> overlaps(example_norms_.size(), other_norms.size());
   multiply(examples_[0].values, View(others[0].values).t(), overlaps, examples_[0].weight);
@@ -156,19 +156,14 @@ Matrix Kriging::similarities(const Features& others) const {
   cv::sqrt(in_place, in_place);
   overlaps = -overlaps;
   cv::exp(in_place, in_place);
-  return overlaps.cast<double>();
-}
-
-void Kriging::solve(Matrix& columns) const {
-  solve_triangular(lower_, columns);
-  solve_triangular(View(lower_).t(), columns);
+  return overlaps;
 }
 
 // One column a key.
-Matrix Kriging::weights_for(std::span<const cv::Mat> keys) const {
-  Matrix weights = similarities(features_of(keys, std::span(views_).first(1)));
-  solve(weights);
-  const RowOf<double> shortfall = 1 - weights.colwise().sum().array();
+MatrixOf<float> Kriging::weights_for(std::span<const cv::Mat> keys) const {
+  MatrixOf<float> weights = similarities(features_of(keys, std::span(views_).first(1)));
+  system_.solve(weights);
+  const RowOf<float> shortfall = 1 - weights.colwise().sum().array();
   multiply(mean_weights_, shortfall, weights, 1, 1);
   return weights;
 }
@@ -192,29 +187,37 @@ cv::Mat Kriging::sum_of_views(const float* blends) const {
   return sum;
 }
 
-void Kriging::fill(std::span<const cv::Mat> keys, std::span<const cv::Mat> results) const {
-  const Matrix weights = weights_for(keys);
+void Kriging::fill(std::span<cv::Mat> keys) const {
+  constexpr Index keys_a_task = 64;
+  parallel_for((std::ssize(keys) + keys_a_task - 1) / keys_a_task, [&](Index task) {
+    const auto some = keys.subspan(task * keys_a_task, std::min(keys_a_task, std::ssize(keys) - task * keys_a_task));
+    blend_into(some, weights_for(some));
+  });
+}
+
+void Kriging::blend_into(std::span<cv::Mat> keys, const MatrixOf<float>& weights) const {
   const Index line = gallery_.images.cols() / gallery_.size().height;
   const View band = View(gallery_.images).block(0, band_.start * line, gallery_.images.rows(), band_.size() * line);
   const Index views = std::ssize(views_);
   // Warping is linear, so the stored images are blended first, and each view is warped once.
-  constexpr Index floats_at_once = Index{1} << 21;
+  constexpr Index floats_at_once = Index{1} << 19;
   const Index keys_at_once = std::max<Index>(1, floats_at_once / (views * std::max(band.rows(), band.cols())));
-  for (Index first = 0; first < weights.cols(); first += keys_at_once) {
+  parallel_for((weights.cols() + keys_at_once - 1) / keys_at_once, [&](Index task) {
+    const Index first = task * keys_at_once;
     const Index count = std::min(keys_at_once, weights.cols() - first);
     MatrixOf<float> shares = MatrixOf<float>::Zero(count * views, band.rows());
     for (Index blend = 0; blend < shares.rows(); ++blend) {
       Index example = blend % views * std::ssize(rows_);
-      for (const Index row : rows_)
-        shares(blend, row) = static_cast<float>(255 * weights(example++, first + blend / views));
+      for (const Index row : rows_) shares(blend, row) = 255 * weights(example++, first + blend / views);
     }
     const MatrixOf<float> blends = product<float>(shares, band);
-    parallel_for(count, [&](Index key) {
+    for (Index key = 0; key < count; ++key) {
       cv::Mat estimate = sum_of_views(&blends(key * views, 0));
       estimate += membrane(floats(keys[first + key](box_)) - estimate, rim_, seam_reach * gallery_.side());
-      estimate.copyTo(results[first + key](box_), gap_);
-    });
-  }
+      estimate.convertTo(estimate, CV_8U);
+      estimate.copyTo(keys[first + key](box_), gap_);
+    }
+  });
 }
 
 }  // namespace engram::completion

@@ -1,9 +1,8 @@
 // The conditional estimate of a gap's pixels, given the known ones.
 #pragma once
 
+#include "float_cholesky.hpp"
 #include "gallery.hpp"
-
-#include <engram/numerics.hpp>
 
 namespace engram::completion {
 
@@ -16,8 +15,8 @@ class Kriging {
  public:
   Kriging(const Gallery& gallery, const cv::Mat& gap, Index most_examples);
 
-  // Fills the gap in each of `results` (float, in grey levels), for the 8-bit key of the same index.
-  void fill(std::span<const cv::Mat> keys, std::span<const cv::Mat> results) const;
+  // Fills the gap in each 8-bit key.
+  void fill(std::span<cv::Mat> keys) const;
 
  private:
   // Pixel (x, y) of a view is pixel (xs[x], ys[y]) of its image.
@@ -38,9 +37,9 @@ class Kriging {
   void choose_probes(const cv::Mat& gap);
   Features features_of(std::span<const cv::Mat> images, std::span<const Warp> views) const;
   RowOf<float> squared_norms(const Features& features) const;
-  Matrix similarities(const Features& others) const;
-  void solve(Matrix& columns) const;
-  Matrix weights_for(std::span<const cv::Mat> keys) const;
+  MatrixOf<float> similarities(const Features& others) const;
+  MatrixOf<float> weights_for(std::span<const cv::Mat> keys) const;
+  void blend_into(std::span<cv::Mat> keys, const MatrixOf<float>& weights) const;
   cv::Mat sum_of_views(const float* blends) const;
 
   Gallery gallery_;
@@ -52,8 +51,8 @@ class Kriging {
   std::vector<Probe> probes_;
   Features examples_;
   RowOf<float> example_norms_;
-  Matrix lower_;         // the Cholesky factor of K + ridge I
-  Matrix mean_weights_;  // the weights for a key that is like no example
+  FloatCholesky system_;          // K + ridge I
+  MatrixOf<float> mean_weights_;  // the weights for a key that is like no example
 };
 
 }  // namespace engram::completion

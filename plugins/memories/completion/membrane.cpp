@@ -2,7 +2,36 @@
 
 #include "pixels.hpp"
 
+#include <engram/array.hpp>
+
 namespace engram::completion {
+namespace {
+
+// One Jacobi sweep: each free pixel becomes the mean of itself and its four neighbours, times `fading`.
+ENGRAM_SIMD void relax(const cv::Mat& from, const cv::Mat& heights, const cv::Mat& weights, float fading, cv::Mat& to) {
+  const int step = from.channels();
+  const int length = from.cols * step;
+  for (int y = 0; y < from.rows; ++y) {
+    const auto* above = from.ptr<float>(std::max(y - 1, 0));
+    const auto* line = from.ptr<float>(y);
+    const auto* below = from.ptr<float>(std::min(y + 1, from.rows - 1));
+    const auto* height = heights.ptr<float>(y);
+    const auto* weight = weights.ptr<float>(y);
+    float* __restrict out = to.ptr<float>(y);
+    const auto put = [&](int i, int before, int after) {
+      const float pin = height[i];
+      const float mean = (above[i] + below[i] + line[before] + line[after] + line[i]) * (fading / 5);
+      out[i] = weight[i] > 0 ? pin : mean;
+    };
+    for (int i = step; i < length - step; ++i) put(i, i - step, i + step);
+    for (int i = 0, last = length - step; i < step; ++i, ++last) {
+      put(i, i, length > step ? i + step : i);
+      put(last, length > step ? last - step : last, last);
+    }
+  }
+}
+
+}  // namespace
 
 cv::Mat membrane(const cv::Mat& values, const cv::Mat& pinned, double reach) {
   // A coarse pixel is pinned at the weighted mean of the pinned pixels that it covers.
@@ -17,19 +46,18 @@ cv::Mat membrane(const cv::Mat& values, const cv::Mat& pinned, double reach) {
     levels.push_back({resized(fine.sums, half, cv::INTER_LINEAR), resized(fine.weights, half, cv::INTER_LINEAR)});
   }
 
-  constexpr int sweeps = 6;
+  constexpr int sweeps = 10;
   cv::Mat surface = cv::Mat::zeros(1, 1, values.type());
   for (int depth = static_cast<int>(levels.size()) - 1; depth >= 0; --depth) {
     const Level& level = levels[depth];
-    const cv::Mat held = level.weights.reshape(1) > 0;
     const cv::Mat heights = level.sums / level.weights;
-    // A 3x3 mean adds a third of the Laplacian.
-    const double fading = 1 / (1 + std::pow((1 << depth) / reach, 2) / 3);
-    const cv::Mat step(3, 3, CV_32F, cv::Scalar(fading / 9));
+    // The mean adds a fifth of the Laplacian.
+    const auto fading = static_cast<float>(1 / (1 + std::pow((1 << depth) / reach, 2) / 5));
     surface = resized(surface, heights.size(), cv::INTER_LINEAR);
-    for (int sweep = 0; sweep <= sweeps; ++sweep) {
-      if (sweep > 0) cv::filter2D(surface, surface, -1, step, {-1, -1}, 0, cv::BORDER_REPLICATE);
-      heights.reshape(1).copyTo(surface.reshape(1), held);
+    cv::Mat next(surface.size(), surface.type());
+    for (int sweep = 0; sweep < sweeps; ++sweep) {
+      relax(surface, heights, level.weights, fading, next);
+      std::swap(surface, next);
     }
   }
   return surface;

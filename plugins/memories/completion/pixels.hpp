@@ -44,6 +44,11 @@ inline cv::Mat local_range(const cv::Mat& image) {
   return largest_channel(range);
 }
 
+// Pairs of neighbours in a row.
+inline cv::Mat left(const cv::Mat& image) { return image.colRange(0, image.cols - 1); }
+inline cv::Mat right(const cv::Mat& image) { return image.colRange(1, image.cols); }
+inline cv::Mat both(const cv::Mat& mask) { return left(mask) & right(mask); }
+
 inline cv::Mat grown(const cv::Mat& mask, int pixels) {
   cv::Mat wider;
   cv::dilate(mask, wider, cv::Mat(), {-1, -1}, pixels);

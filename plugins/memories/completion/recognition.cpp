@@ -1,9 +1,10 @@
 #include "recognition.hpp"
 
+#include "degraded.hpp"
 #include "pixels.hpp"
+#include "rectangle.hpp"
 
 #include <limits>
-#include <numbers>
 
 namespace engram::completion {
 namespace {
@@ -28,30 +29,57 @@ ENGRAM_SIMD Index capped_distance(const std::uint8_t* a, const std::uint8_t* b, 
   return total;
 }
 
-// Pairs of neighbours in a row.
-cv::Mat left(const cv::Mat& image) { return image.colRange(0, image.cols - 1); }
-cv::Mat right(const cv::Mat& image) { return image.colRange(1, image.cols); }
-cv::Mat both(const cv::Mat& mask) { return left(mask) & right(mask); }
-
 struct Candidate {
   Index row = -1;
   Index distance = std::numeric_limits<Index>::max();
 };
 
-// The nearest stored image on the known pixels, and the runner-up.
-std::pair<Candidate, Candidate> two_nearest(const Gallery& gallery, const cv::Mat& key, const cv::Mat& known, int cap) {
-  const cv::Mat caps = repeated(cv::min(known, cap), key.channels());
-  const Index entries = gallery.images.cols();
-  const std::uint8_t* images = gallery.images.values<std::uint8_t>().data();
-  Candidate best;
-  Candidate second;
-  for (const Index row : gallery.distinct) {
-    Candidate next{row, capped_distance(key.ptr(), images + row * entries, caps.ptr(), entries)};
-    if (next.distance < best.distance) std::swap(next, best);
-    if (next.distance < second.distance) second = next;
+// Compares a key with the stored images on its known pixels, none of which counts for more than `cap` grey levels.
+class Search {
+ public:
+  Search(const Gallery& gallery, const cv::Mat& key, const cv::Mat& known, int cap)
+      : gallery_(gallery), key_(key.ptr()), caps_(repeated(cv::min(known, cap), key.channels())) {
+    const cv::Rect box = cv::boundingRect(known);
+    first_ = Index{box.y} * key.cols * key.channels();
+    end_ = first_ + Index{box.height} * key.cols * key.channels();
   }
-  return {best, second};
-}
+
+  // The nearest, and the runner-up.
+  std::pair<Candidate, Candidate> two_nearest() const {
+    Candidate best;
+    Candidate second;
+    for (const Index row : gallery_.distinct) {
+      Candidate next{row, distance(row, first_, end_)};
+      if (next.distance < best.distance) std::swap(next, best);
+      if (next.distance < second.distance) second = next;
+    }
+    return {best, second};
+  }
+
+  // Up to two that equal the key. Most are ruled out by their first few bytes.
+  std::vector<Index> equal_rows() const {
+    std::vector<Index> rows;
+    for (const Index row : gallery_.distinct) {
+      Index at = first_;
+      for (Index step = 64; at < end_ && distance(row, at, std::min(at + step, end_)) == 0; step *= 2) at += step;
+      if (at >= end_) rows.push_back(row);
+      if (rows.size() == 2) break;
+    }
+    return rows;
+  }
+
+ private:
+  Index distance(Index row, Index first, Index end) const {
+    return capped_distance(key_ + first, images_ + row * entries_ + first, caps_.ptr() + first, end - first);
+  }
+
+  Gallery gallery_;
+  const std::uint8_t* images_ = gallery_.images.values<std::uint8_t>().data();
+  Index entries_ = gallery_.images.cols();
+  const std::uint8_t* key_;
+  cv::Mat caps_;
+  Index first_, end_;  // the entries of the rows that hold known pixels
+};
 
 // Whether the key has, to the grey level, a fair share of the stored image's edges (pairs of unequal neighbours).
 // Edges that the rival has too, such as a common frame, are no evidence. Another photograph has a few per cent by
@@ -62,134 +90,24 @@ bool reproduces_edges(const cv::Mat& stored, const cv::Mat& same, const cv::Mat&
   return cv::countNonZero(edges & both(same)) > 0.1 * count + 1.5 * std::sqrt(count);
 }
 
-std::optional<Match> exact_copy(const Gallery& gallery, const cv::Mat& key, const cv::Mat& known) {
-  const auto [best, rival] = two_nearest(gallery, key, known, 1);
-  if (static_cast<double>(best.distance) >= 0.9 * static_cast<double>(rival.distance)) return {};
-  const cv::Mat stored = gallery.image(best.row);
-  const cv::Mat same = difference(key, stored) == 0;
-  const Match match{.row = best.row, .damage = ~(same & known), .exact = true};
-  // A few equal values might be chance.
-  if (best.distance == 0) return cv::countNonZero(known) * key.channels() >= 8 ? std::optional(match) : std::nullopt;
-  const cv::Mat same_in_rival =
-      rival.row < 0 ? cv::Mat::zeros(known.size(), CV_8U) : difference(stored, gallery.image(rival.row)) == 0;
-  return reproduces_edges(stored, same, same_in_rival, known) ? std::optional(match) : std::nullopt;
-}
-
-// Compression spoils colour more than brightness.
-cv::Mat brightness(const cv::Mat& image) {
-  if (image.channels() == 1) return image;
-  cv::Mat grey;
-  cv::cvtColor(image, grey, cv::COLOR_RGB2GRAY);
-  return grey;
-}
-
-// Square cells over the trusted pixels: about 12 a side, and larger if they would hold too few pixels.
-class Cells {
- public:
-  Cells(const cv::Mat& trusted, double side) : trusted_(trusted), side_(std::max(4, cvRound(side / 12))) {
-    const double per_cell = static_cast<double>(cv::countNonZero(trusted)) / cv::countNonZero(sums(trusted));
-    if (per_cell < least_pixels) side_ = cvRound(side_ * std::sqrt(least_pixels / per_cell));
-    cv::sqrt(sums(trusted) / 255, root_counts_);
+// A copy in which some pixels were replaced, and the others are untouched.
+std::optional<Match> exact_copy(const Gallery& gallery, const cv::Mat& key, const cv::Mat& known, Index row,
+                                Index rival) {
+  const cv::Mat stored = gallery.image(row);
+  const cv::Mat wrong = (difference(key, stored) > 0) & known;
+  if (share_of(wrong) > 0.9 * share_of(known)) return {};
+  cv::Mat same_in_rival = cv::Mat::zeros(known.size(), CV_8U);
+  if (rival >= 0) {
+    if (share_of(wrong) >= 0.9 * share_of(difference(key, gallery.image(rival)) & known)) return {};
+    same_in_rival = difference(stored, gallery.image(rival)) == 0;
   }
-
-  int occupied() const { return cv::countNonZero(root_counts_); }
-  // A column whose squared norm is that of the image with each cell replaced by its mean.
-  cv::Mat of(const cv::Mat& image) const { return sums(image) / cv::max(root_counts_, 1); }
-  const cv::Mat& of_ones() const { return root_counts_; }
-
-  static constexpr double least_pixels = 20;
-
- private:
-  cv::Mat sums(const cv::Mat& image) const {
-    cv::Mat_<double> totals;
-    cv::integral(image & trusted_, totals, CV_64F);
-    std::vector<double> cells;
-    for (int y = 0; y < image.rows; y += side_) {
-      for (int x = 0; x < image.cols; x += side_) {
-        const int bottom = std::min(y + side_, image.rows);
-        const int end = std::min(x + side_, image.cols);
-        cells.push_back(totals(bottom, end) - totals(bottom, x) - totals(y, end) + totals(y, x));
-      }
-    }
-    return cv::Mat(cells, true);
-  }
-
-  cv::Mat trusted_;
-  int side_;
-  cv::Mat root_counts_;
-};
-
-// The squared norm of a residual, and the part of it that neighbours share, of which white noise has none.
-struct Misfit {
-  double total;
-  double structured;
-
-  Misfit(const cv::Mat& residual, const cv::Mat& trusted) : total(cv::norm(residual, cv::NORM_L2SQR, trusted)) {
-    const cv::Mat pairs = both(trusted);
-    const double steps = cv::norm(left(residual), right(residual), cv::NORM_L2SQR, pairs);
-    structured = total * (1 - steps / (2 * cv::norm(left(residual), cv::NORM_L2SQR, pairs) + 1e-9));
-  }
-};
-
-// What a stored image looks like on average under the key's noise, which is cut off at black and at white.
-cv::Mat under_noise_of(const cv::Mat& key, const cv::Mat& stored, const cv::Mat& trusted) {
-  const Misfit misfit(floats(key) - floats(stored), trusted);
-  const double sigma =
-      std::sqrt(std::max(misfit.total - misfit.structured, 0.0) / cv::countNonZero(trusted) / key.channels());
-  constexpr double slight = 10;
-  if (sigma < slight) return stored;
-  const auto cut_off = [&](int room) {  // E[max(noise - room, 0)]
-    const double z = room / sigma / std::numbers::sqrt2;
-    return sigma / std::numbers::sqrt2 * (std::exp(-z * z) * std::numbers::inv_sqrtpi - z * std::erfc(z));
-  };
-  cv::Mat_<std::uint8_t> means(1, 256);
-  for (int level = 0; level < 256; ++level)
-    means(level) = cv::saturate_cast<std::uint8_t>(level + cut_off(level) - cut_off(255 - level));
-  cv::Mat expected;
-  cv::LUT(stored, means, expected);
-  return expected;
-}
-
-// Noise, blur, compression and low resolution spoil fine detail and leave the means of cells almost alone, whereas
-// another photograph of the same thing differs at every scale. So the key's cells are fitted by the stored image's,
-// allowing for exposure and blur. The cells' misfit must be a small share of the pixels', and what the fit leaves of
-// the pixels must be faint or else look like noise.
-std::optional<Match> degraded_copy(const Gallery& gallery, const cv::Mat& key, Index row, const cv::Mat& trusted) {
-  constexpr int least_cells = 16;
-  const double pixels = cv::countNonZero(trusted);
-  if (pixels < least_cells * Cells::least_pixels) return {};
-  const Cells cells(trusted, gallery.side());
-  if (cells.occupied() < least_cells) return {};
-
-  const cv::Mat seen = brightness(key);
-  const cv::Mat sharp = brightness(under_noise_of(key, gallery.image(row), trusted));
-  const cv::Mat soft = box_mean(sharp, 0.02 * gallery.side());
-  const cv::Mat softer = box_mean(sharp, std::max(3.0, 0.06 * gallery.side()));
-  const cv::Mat observed = cells.of(seen);
-  cv::Mat terms;
-  cv::hconcat(std::vector{cells.of_ones(), cells.of(sharp), cells.of(soft), cells.of(softer)}, terms);
-  cv::Mat_<double> fit;
-  cv::solve(terms, observed, fit, cv::DECOMP_SVD | cv::DECOMP_NORMAL);
-  const Match match{.row = row, .damage = ~trusted, .exact = false, .gain = fit(1) + fit(2) + fit(3), .offset = fit(0)};
-
-  const double contrast = observed.dot(observed) - std::pow(observed.dot(cells.of_ones()), 2) / pixels;
-  const double coarse = cv::norm(terms * fit, observed, cv::NORM_L2SQR);
-  if (match.gain < 0.2 || coarse >= 0.1 * contrast) return {};
-
-  const cv::Mat above_offset = floats(seen) - match.offset;
-  const Misfit fine(above_offset - floats(sharp, match.gain), trusted);
-  const double left_by_noise = fine.total * cells.occupied() / pixels;
-  if (coarse > std::max(1.5 * left_by_noise + 0.03 * std::max(fine.structured, 0.1 * fine.total), 2e-4 * contrast))
-    return {};
-
-  const Misfit rest(above_offset - floats(sharp, fit(1)) - floats(soft, fit(2)) - floats(softer, fit(3)), trusted);
-  const double by_chance = 3 * rest.total / std::sqrt(pixels);
-  return rest.structured <= 0.04 * contrast + by_chance ? std::optional(match) : std::nullopt;
+  if (!reproduces_edges(stored, ~wrong, same_in_rival, known)) return {};
+  return Match{.row = row, .damage = wrong | ~known, .exact = true};
 }
 
 // A degraded copy, part of which is covered. What is left must hold a fair share of the stored image's detail.
 std::optional<Match> covered_copy(const Gallery& gallery, const cv::Mat& key, const cv::Mat& known) {
-  const Index row = two_nearest(gallery, key, known, 24).first.row;
+  const Index row = Search(gallery, key, known, 24).two_nearest().first.row;
   const cv::Mat stored = gallery.image(row);
   const cv::Mat misfit = box_mean(difference(key, stored), 0.02 * gallery.side());
   cv::Mat covered = misfit > 2 * quantile(misfit, 0.3) + 6;
@@ -199,15 +117,41 @@ std::optional<Match> covered_copy(const Gallery& gallery, const cv::Mat& key, co
   return degraded_copy(gallery, key, row, ~covered);
 }
 
+// Whether what matches is only a piece of the stored image, pasted into a larger picture of the same kind. The piece is
+// then the damage. A piece on a blank or noisy ground is still a key.
+bool is_pasted_piece(const Gallery& gallery, const cv::Mat& key, const Match& match) {
+  if (share_of(match.damage) < 0.5) return false;
+  const cv::Rect piece = pasted_rectangle(key);
+  if (piece.empty() || share_of(match.damage(piece)) > 0.5) return false;
+  cv::Mat ground(key.size(), CV_8U, cv::Scalar(255));
+  ground(piece) = 0;
+  cv::erode(ground, ground, cv::Mat());
+  const auto roughness = [&](const cv::Mat& image) { return cv::mean(local_range(image), ground)[0]; };
+  const double relative = roughness(key) / (roughness(gallery.image(match.row)) + 1e-9);
+  return relative > 0.25 && relative < 4;
+}
+
 }  // namespace
 
 std::optional<Match> recognise(const Gallery& gallery, const cv::Mat& key, const cv::Mat& missing) {
   const cv::Mat known = ~missing;
-  if (auto match = exact_copy(gallery, key, known)) return match;
-  const auto [best, rival] = two_nearest(gallery, key, known, 255);
-  if (best.distance == rival.distance) return {};  // the known pixels do not tell them apart
-  if (auto match = degraded_copy(gallery, key, best.row, known)) return match;
-  return cv::countNonZero(missing) == 0 ? covered_copy(gallery, key, known) : std::nullopt;
+  const Search squares(gallery, key, known, 255);
+  if (const std::vector<Index> equal = squares.equal_rows(); !equal.empty()) {
+    constexpr int beyond_chance = 8;  // equal values
+    if (equal.size() > 1 || cv::countNonZero(known) * key.channels() < beyond_chance) return {};
+    return Match{.row = equal[0], .damage = missing, .exact = true};
+  }
+  if (cv::countNonZero(missing) > 0) {
+    const auto [best, rival] = squares.two_nearest();
+    if (auto match = exact_copy(gallery, key, known, best.row, rival.row)) return match;
+    return degraded_copy(gallery, key, best.row, known);
+  }
+  const auto [best, rival] = Search(gallery, key, known, 1).two_nearest();
+  std::optional<Match> match = exact_copy(gallery, key, known, best.row, rival.row);
+  if (!match) match = degraded_copy(gallery, key, squares.two_nearest().first.row, known);
+  if (!match) match = covered_copy(gallery, key, known);
+  if (match && is_pasted_piece(gallery, key, *match)) match.reset();
+  return match;
 }
 
 }  // namespace engram::completion

@@ -72,10 +72,9 @@ struct Restore {
     const Array range = sample.find("range");
     const double black = range ? range.number(0) : 0;
     const double span = (range ? range.number(1) : white_of(sample.image().type())) - black;
+    const double gain = (bipolar ? span / 2 : span) / white_of(recollection.type());
     cv::Mat picture;
-    mat_of(recollection)
-        .convertTo(picture, mat_of(sample.image()).depth(), bipolar ? span / 2 : span,
-                   bipolar ? black + span / 2 : black);
+    mat_of(recollection).convertTo(picture, mat_of(sample.image()).depth(), gain, bipolar ? black + span / 2 : black);
     return picture;
   }
 };
