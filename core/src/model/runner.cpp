@@ -11,11 +11,6 @@ namespace {
 // Answers and their pictures are several times the size of the inputs.
 constexpr Index items_per_batch = 1024;
 
-void name_sample(Item& item) {
-  item.samples.front().set_text("path", item.source.path);
-  item.samples.front().set_text("given_label", item.source.label);
-}
-
 std::vector<Store*> all_samples(Item& item) {
   std::vector<Store*> samples;
   samples.reserve(item.samples.size());

@@ -19,6 +19,11 @@ void add_with_forks(Store&& sample, std::vector<Store>& samples) {
 
 }  // namespace
 
+void name_sample(Item& item) {
+  item.samples.front().set_text("path", item.source.path);
+  item.samples.front().set_text("given_label", item.source.label);
+}
+
 void transform(std::span<const Stage> stages, const Calls& calls, Item& item) {
   for (const Stage& stage : stages) {
     if (!item.answered()) return;

@@ -6,6 +6,9 @@
 
 namespace engram::host {
 
+// Gives an item that is to be answered its `path` and `given_label`.
+void name_sample(Item& item);
+
 // Applies transforms in turn, following their forks and drops.
 void transform(std::span<const Stage> stages, const Calls& calls, Item& item);
 
