@@ -113,8 +113,8 @@ struct Lms {
   static std::vector<Index> order_of(const Batch& all) {
     std::vector<Index> order(all.size());
     std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(
-        order, {}, [ids = all.ids(), labels = all.labels()](Index row) { return std::pair(ids[row], labels[row]); });
+    std::ranges::sort(order, {},
+                      [ids = all.ids(), labels = all.labels()](Index row) { return std::pair(ids[row], labels[row]); });
     return order;
   }
 };

@@ -97,7 +97,7 @@ std::vector<Votes> Detector::proposals(const Photo& photo, double smallest) cons
       (group == groups.end() ? groups.emplace_back() : *group).add(window);
     }
   }
-  std::ranges::stable_sort(groups, std::greater(), &Votes::count);
+  std::ranges::sort(groups, std::greater(), &Votes::count);
   // A face that fills the picture leaves a window no room around it.
   const cv::Size2d size = photo.size();
   groups.push_back({{size.width / 2, size.height / 2, std::min(size.width, size.height), 0}});
@@ -134,7 +134,7 @@ std::vector<Pose> Detector::find(const Photo& photo, double smallest, double vot
     if (const Votes face = settled(photo, proposal.mean, smallest, votes); face.count >= votes) found.push_back(face);
   }
 
-  std::ranges::stable_sort(found, std::greater(), &Votes::count);
+  std::ranges::sort(found, std::greater(), &Votes::count);
   std::vector<Pose> faces;
   for (const Votes& face : found) {
     const auto same = [&](const Pose& better) { return overlap(better, face.mean); };
