@@ -26,7 +26,7 @@ def make_scenes(folder: Path, size: tuple[int, int], every: int) -> dict[Path, t
         scene = cv2.resize(landscape[top : top + 800, left : left + 1067], size, interpolation=cv2.INTER_AREA)
         place = random.uniform(0.33, 0.67, 2) * size
         pose = cv2.getRotationMatrix2D((90, 100), random.uniform(-15, 15), random.uniform(0.8, 1.8))
-        pose[:, 2] += place - (90, 100)
+        pose[:, 2] = pose[:, 2] + place - (90, 100)
         cv2.warpAffine(read(portrait, cv2.IMREAD_COLOR), pose, size, scene, borderMode=cv2.BORDER_TRANSPARENT)
         cv2.imwrite(str(folder / f"{number}.jpg"), scene)
         truth[folder / f"{number}.jpg"] = portrait.parent.name, place
