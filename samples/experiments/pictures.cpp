@@ -1,6 +1,6 @@
 #include "pictures.hpp"
 
-#include <engram/sdk/opencv.hpp>
+#include <engram/opencv.hpp>
 
 #include <opencv2/imgcodecs.hpp>
 #include <opencv2/imgproc.hpp>
@@ -29,8 +29,7 @@ cv::Mat read_picture(const fs::path& file) {
 engram::Inputs inputs_of(const Pictures& pictures) {
   engram::Inputs inputs;
   for (const cv::Mat& picture : pictures) {
-    inputs.images.push_back({.pixels = {picture.data, engram::Type::f32, {picture.rows, picture.cols, 1}},
-                             .label = std::to_string(inputs.images.size())});
+    inputs.images.push_back(engram::from_mat(picture, std::to_string(inputs.images.size())));
   }
   return inputs;
 }

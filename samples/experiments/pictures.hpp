@@ -16,7 +16,7 @@ using Pictures = std::vector<cv::Mat>;
 std::vector<fs::path> image_files(const fs::path& folder);
 cv::Mat read_picture(const fs::path& file);
 
-// The pictures must outlive the inputs. Each is labelled with its position.
+// Each picture is labelled with its position.
 engram::Inputs inputs_of(const Pictures& pictures);
 // The named array of each record.
 Pictures pictures_of(const std::vector<engram::Record>& records, const std::string& array);

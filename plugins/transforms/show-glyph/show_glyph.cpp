@@ -5,7 +5,7 @@ namespace engram {
 // Puts a small recollection into the record as text, which the `glyphs` loader can read back.
 struct ShowGlyph {
   static constexpr About about{.name = "show-glyph", .summary = "Shows a small recalled pattern as rows of # and ."};
-  int largest = 32;
+  int largest = 64;
   double middle = 0;
 
   void describe(Schema& schema) {

@@ -5,14 +5,14 @@
 
 #include "lettering.hpp"
 #include "support/encoding.hpp"
+#include "support/heat_overlay.hpp"
 
 namespace engram {
 namespace {
 
 cv::Mat canvas_of(const Sample& sample) {
-  const Array range = sample.find("range");
-  const double black = range ? range.number(0) : 0;
-  const double gain = 255 / ((range ? range.number(1) : white_of(sample.image().type())) - black);
+  const auto [black, white] = support::display_range(sample);
+  const double gain = white > black ? 255 / (white - black) : 0;
   cv::Mat canvas;
   mat_of(sample.image()).convertTo(canvas, CV_8U, gain, -black * gain);
   if (canvas.channels() == 1) cv::cvtColor(canvas, canvas, cv::COLOR_GRAY2RGB);
