@@ -174,7 +174,7 @@ TEST(ClassifyOnData, FacesUnderPoseAndLight) {
 
 TEST(ClassifyOnData, StrangersAreRefusedByGalleriesOfAnySize) {
   ENGRAM_NEEDS(data("orl"));
-  for (const auto& [people, refused] : {std::pair(30, 90), {10, 85}, {2, 85}, {1, 80}}) {
+  for (const auto& [people, refused] : {std::pair(30, 90), {10, 90}, {2, 90}, {1, 90}}) {
     const Model model = trained("faces", orl("train", 1, people));
     EXPECT_GE(percent(model.run(orl("test", 1, people)), is_named), 93) << people;
     EXPECT_GE(percent(model.run(orl("test", people + 1, 40)), is_refused), refused) << people;

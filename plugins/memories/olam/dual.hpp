@@ -2,84 +2,82 @@
 // Gram matrix G.
 #pragma once
 
+#include "inverse.hpp"
 #include "kernel.hpp"
-#include "symmetric.hpp"
-
-#include <numeric>
+#include "responses.hpp"
+#include "ridge.hpp"
 
 namespace engram::olam {
 
-// Packs (G + ridge I)⁺, and returns whether it is a true inverse. With `center`, G is first made that of the centred
-// patterns, and the result ignores what all responses have in common.
-inline bool invert(Matrix gram, double ridge, Index rank, bool center, std::span<double> inverse) {
-  if (center) {
-    const RowOf<double> means = gram.colwise().mean();
-    // Centring makes the constant vector a null direction. Lifting it keeps rounding errors out of the inverse.
-    const double lift = rank == 0 ? gram.diagonal().mean() / static_cast<double>(gram.rows()) : 0;
-    gram.rowwise() -= means;
-    gram.colwise() -= (means.transpose().array() - means.mean() - lift).matrix();
-  }
-  auto whitener = gram.topRows(whiten_in_place(gram, ridge, rank));
-  if (center) whitener.colwise() -= whitener.rowwise().mean().eval();
-  std::ranges::fill(inverse, 0);
-  pack_product(whitener, whitener, inverse);
-  return whitener.rows() == gram.rows();
+// k(keys, patterns)
+inline Matrix similarities(const Array& keys, const Array& patterns, const Settings& settings, const State& state) {
+  if (settings.form != "kernel") return product(keys, View(patterns).t());
+  return radial_kernel(keys, standardisers(keys), patterns, state.matrix<double>("standardisers"), settings.sharpness);
 }
 
-// The inverse after patterns have left and joined, in time proportional to their number. `old_rows` has each pattern's
-// row in `old`, or -1, and `joined` has the new patterns' rows of G + ridge I.
-//
-// Removing the rows R from an inverse P leaves P - VᵀV, with V = P_RR^(-1/2) P_R. Adding the rows B, whose own block is
-// D, gives P + EᵀE, with E = (D - B P Bᵀ)^(-1/2) [-B P, I].
-inline void update_inverse(const Symmetric& old, std::span<const Index> old_rows, const Matrix& joined,
-                           std::span<double> inverse) {
-  const Index count = std::ssize(old_rows);
-  std::vector<Index> added;
-  std::vector<bool> stays(old.side());
-  for (Index i = 0; i < count; ++i) {
-    if (old_rows[i] < 0)
-      added.push_back(i);
-    else
-      stays[old_rows[i]] = true;
-  }
-  std::vector<Index> removed;
-  for (Index row = 0; row < old.side(); ++row) {
-    if (!stays[row]) removed.push_back(row);
-  }
+// Brings the last model's inverse up to date, unless there is none or most of the patterns have changed.
+inline bool reuse_inverse(const Array& keys, const Settings& settings, const StateWriter& state,
+                          std::span<double> inverse) {
+  if (!state.previous().has("inverse")) return false;
+  const Symmetric old(state.previous().get("inverse").values<double>());
+  const auto old_rows = state.previous().get("rows").values<Index>();
+  const Index added = std::ranges::count(old_rows, -1);
+  const Index kept = keys.rows() - added;
+  if (added + old.side() - kept > kept / 2) return false;
 
-  Matrix steps(std::ssize(removed) + std::ssize(added), count);
-  auto v = steps.topRows(std::ssize(removed));
-  auto e = steps.bottomRows(std::ssize(added));
-  const auto divide_by_root = [](Matrix block, const View& rows) {
-    if (!cholesky(block)) throw Error("the patterns are too alike for so small a ridge. Train with a larger one");
-    solve_triangular(block, rows);
+  std::vector<char> joining;
+  for (Index i = 0; i < keys.rows(); ++i) {
+    const auto* bytes = static_cast<const char*>(keys[i].data());
+    if (old_rows[i] < 0) joining.insert(joining.end(), bytes, bytes + keys[i].bytes());
+  }
+  Matrix joined;
+  if (added > 0) joined = similarities(Array(joining.data(), keys.type(), {added, keys.cols()}), keys, settings, state);
+  for (Index i = 0, row = 0; i < keys.rows(); ++i) {
+    if (old_rows[i] < 0) joined(row++, i) += settings.ridge.value_or(0);
+  }
+  update_inverse(old, old_rows, joined, inverse);
+  return true;
+}
+
+// G, its factor and its packed inverse.
+inline void require_dual_memory(Index patterns) { require_memory(18 * std::pow(patterns, 2)); }
+
+// Puts the weights, and returns the means to leave patterns out, unless the rank is reduced.
+inline std::optional<LeaveOut> fit_dual(const Batch& batch, const Matrix& responses, Settings& settings,
+                                        const StateWriter& state) {
+  const Array keys = batch.keys();
+  const Index count = keys.rows();
+  require_dual_memory(count);
+  if (settings.form == "kernel") state.put("standardisers", standardisers(keys));
+  const std::span<double> packed = state.put<double>("inverse", {triangle(count)});
+  const Symmetric inverse(packed);
+  const auto solve = [&] {
+    return settings.classifies() ? coded(inverse.times_tags(batch.labels(), state.label_count()), settings)
+                                 : inverse.times(responses);
   };
-  if (!removed.empty()) {
-    v = Matrix::NullaryExpr(v.rows(), count,
-                            [&](Index r, Index i) { return old_rows[i] < 0 ? 0 : old(removed[r], old_rows[i]); });
-    divide_by_root(old.block(removed), v);
-  }
-  if (!added.empty()) {
-    Matrix in_old_order = Matrix::Zero(old.side(), e.rows());
-    for (Index i = 0; i < count; ++i) {
-      if (old_rows[i] >= 0) in_old_order.row(old_rows[i]) = joined.col(i).transpose();
-    }
-    const Matrix through = old.times(in_old_order);
-    e = Matrix::NullaryExpr(e.rows(), count, [&](Index a, Index i) {
-      return old_rows[i] < 0 ? static_cast<double>(added[a] == i) : -through(old_rows[i], a);
-    });
-    if (!removed.empty()) multiply(product(joined, View(v).t()), v, e, 1, 1);
-    divide_by_root(product(e, View(joined).t()), e);
-  }
 
-  Matrix signed_steps = steps;
-  signed_steps.topRows(v.rows()) *= -1;
-  pack_product(steps, signed_steps, inverse);
-  parallel_for(count, [&](Index i) {
-    if (old_rows[i] < 0) return;
-    double* row = &inverse[triangle(i)];
-    for (Index j = 0; j <= i; ++j) row[j] += old_rows[j] < 0 ? 0 : old(old_rows[i], old_rows[j]);
-  });
+  bool regular = true;
+  RowOf<double> mean_similarities;
+  double unit = 0;
+  if (!reuse_inverse(keys, settings, state, packed)) {
+    Matrix gram = similarities(keys, keys, settings, state);
+    if (!settings.ridge) settings.ridge = choose_ridge(gram, responses, batch, settings);
+    if (settings.center) mean_similarities = gram.colwise().mean();
+    unit = gram.diagonal().mean();
+    regular = invert(std::move(gram), settings.ridge.value_or(0), settings.rank, settings.center, packed);
+  }
+  Matrix weights = solve();
+  state.put("dual_weights", weights);
+  if (settings.center) state.put("bias", responses.colwise().mean() - product(mean_similarities, weights));
+
+  const bool updatable = settings.form == "kernel" && settings.ridge >= 1e-6 && settings.rank == 0 && !settings.center;
+  if (!updatable) state.remove("inverse");
+  if (settings.rank > 0) return std::nullopt;
+  if (!regular) {  // dependent patterns are left out in the limit of a vanishing ridge
+    invert(similarities(keys, keys, settings, state), 1e-8 * unit, 0, settings.center, packed);
+    weights = solve();
+  }
+  return LeaveOut{std::move(weights), [inverse](const Rows& rows) { return inverse.block(rows); }};
 }
 
 }  // namespace engram::olam

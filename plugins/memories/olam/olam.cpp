@@ -1,5 +1,6 @@
 // Kohonen's optimal linear associative memory, M = B A⁺: the smallest map with the least squared recall error.
-#include "fit.hpp"
+#include "dual.hpp"
+#include "primal.hpp"
 #include "report.hpp"
 #include "strangers.hpp"
 
@@ -28,7 +29,7 @@ class Olam {
     settings_.check();
     Index gather = settings_.form == "linear" ? std::max(few, first.keys().cols()) : few;
     if (settings_.form == "kernel" || settings_.strangers) gather = Plan::everything;
-    if (settings_.form == "kernel") require_memory(12 * std::pow(first.expected_size(), 2));
+    if (settings_.form == "kernel") require_dual_memory(first.expected_size());
     return {.gather = gather, .keep = true, .sample = 500};
   }
 
@@ -123,7 +124,7 @@ class Olam {
     if (!settings_.strangers) return;
     const Matrix as_strangers =
         scores_of(leave_out->answers(std::move(responses), groups_of(batch.labels())), settings_, state);
-    const Border border = find_border(as_strangers, batch.labels(), held_out_, judged);
+    const Border border = find_border(as_strangers, held_out_, judged);
     state.put("border", Eigen::RowVector2d(border.stranger, border.known));
   }
 

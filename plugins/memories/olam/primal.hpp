@@ -2,56 +2,12 @@
 #pragma once
 
 #include "leave_out.hpp"
-#include "symmetric.hpp"
+#include "ridge.hpp"
+#include "sums.hpp"
 
-#include <utility>
+#include <memory>
 
 namespace engram::olam {
-
-// The running sum XᵀX. Each product passes over the whole sum, so rows wait until there are many.
-class GramSum {
- public:
-  void add(const View& rows, double weight, const State& state) {
-    if (sum_.size() == 0) {
-      require_memory(12 * std::pow(rows.cols(), 2));
-      const Array stored = state.find("gram");
-      sum_ = stored ? Symmetric(stored.values<double>()).whole() : Matrix::Zero(rows.cols(), rows.cols());
-    }
-    if (weight != weight_ || rows.type() != type_) flush();
-    weight_ = weight;
-    type_ = rows.type();
-    const auto* bytes = static_cast<const char*>(rows.raw().data);
-    waiting_.reserve(most_waiting * row_bytes());
-    for (Index i = 0; i < rows.rows(); ++i, bytes += row_bytes()) {
-      waiting_.insert(waiting_.end(), bytes, bytes + row_bytes());
-      if (std::ssize(waiting_) == most_waiting * row_bytes()) flush();
-    }
-  }
-
-  Matrix take() {
-    flush();
-    waiting_ = {};
-    waiting_.shrink_to_fit();
-    return std::exchange(sum_, Matrix());
-  }
-
- private:
-  static constexpr Index most_waiting = 8192;
-
-  Index row_bytes() const { return sum_.cols() * element_bytes(type_); }
-
-  void flush() {
-    if (waiting_.empty()) return;
-    const View rows(waiting_.data(), type_, std::ssize(waiting_) / row_bytes(), sum_.cols(), sum_.cols());
-    multiply(rows.t(), rows, sum_, weight_, 1);
-    waiting_.clear();
-  }
-
-  Matrix sum_;
-  std::vector<char> waiting_;
-  Type type_ = Type::u8;
-  double weight_ = 0;
-};
 
 // A matrix W with WᵀW = (G + ridge I)⁺. With a ridge it is the inverse of Cholesky's factor, and is never formed.
 class Whitener {
@@ -85,5 +41,41 @@ class Whitener {
   Matrix factor_;
   bool triangular_;
 };
+
+// As fit_dual. `sample` is some of the patterns in the sums, or none once the ridge is known.
+inline std::optional<LeaveOut> fit_primal(Matrix gram, const Batch& sample, const Matrix& responses, Settings& settings,
+                                          const StateWriter& state) {
+  std::optional<Features> features;
+  if (sample.size() > 0) features.emplace(sample.keys(), state);
+  // In these units random features have length 1 on average, like the kernel's, so one ridge suits both.
+  const double unit = settings.form == "random" ? feature_energy(gram.rows()) : 1;
+  if (!settings.ridge && features)
+    settings.ridge = choose_ridge(engram::gram(features->array()) / unit, responses, sample, settings);
+
+  Totals totals = totals_of(settings, state);
+  const RowOf<double> mean = totals.keys / totals.count;
+  if (settings.center) {
+    multiply(View(mean).t(), totals.keys, gram, -1, 1);
+    multiply(View(mean).t(), totals.responses, totals.cross, -1, 1);
+  }
+  const Whitener whitener(std::move(gram), settings.ridge.value_or(0) * unit, settings.rank);
+  const Matrix weights = whitener.solve(std::move(totals.cross));
+  state.put("weights", weights);
+  RowOf<double> bias = RowOf<double>::Zero(weights.cols());
+  if (settings.center) state.put("bias", bias = totals.responses / totals.count - product(mean, weights));
+  if (!features || settings.rank > 0) return std::nullopt;
+
+  // H = ZᵀZ with Z = W Xᵀ, and 1 / count more for the mean.
+  Matrix columns = matrix_of<double>(features->array()).transpose();
+  Matrix errors = responses - (product(View(columns).t(), weights).rowwise() + bias);
+  if (settings.center) columns.colwise() -= mean.transpose();
+  const auto whitened = std::make_shared<const Matrix>(whitener.times(std::move(columns)).transpose());
+  return LeaveOut{std::move(errors), [whitened, share = settings.center ? 1 / totals.count : 0](const Rows& rows) {
+                    const Matrix z = (*whitened)(rows, all);
+                    Matrix block = -share - z.lazyProduct(z.transpose()).array();
+                    block.diagonal().array() += 1;
+                    return block;
+                  }};
+}
 
 }  // namespace engram::olam

@@ -1,8 +1,11 @@
 // Chooses the ridge with the least leave-one-out error.
 #pragma once
 
-#include "dual.hpp"
+#include "inverse.hpp"
 #include "leave_out.hpp"
+#include "settings.hpp"
+
+#include <numeric>
 
 namespace engram::olam {
 
@@ -28,15 +31,15 @@ inline Rows rows_for_ridge(const Batch& batch, bool classifies) {
 
 // `gram` and `responses` are the whole batch's. The search walks downhill in factors of 4, from 1/256 of the
 // mean diagonal.
-inline double choose_ridge(const Matrix& gram, const Matrix& responses, const Batch& batch, bool classifies,
-                           bool center) {
+inline double choose_ridge(const Matrix& gram, const Matrix& responses, const Batch& batch, const Settings& settings) {
+  if (settings.rank > 0) return 0;
   const int unit = gram.diagonal().mean() > 0 ? static_cast<int>(std::lround(std::log2(gram.diagonal().mean()))) : 0;
   const auto ridge_at = [&](int step) { return std::ldexp(1.0, unit + 2 * step); };
   constexpr int lowest = -5;
   constexpr int highest = 3;
   int step = -4;
 
-  const Rows rows = rows_for_ridge(batch, classifies);
+  const Rows rows = rows_for_ridge(batch, settings.classifies());
   std::vector<std::int32_t> sources;
   for (const Index row : rows) sources.push_back(batch.sources()[row]);
   const std::vector<Rows> images = groups_of(sources);
@@ -46,7 +49,7 @@ inline double choose_ridge(const Matrix& gram, const Matrix& responses, const Ba
   const Matrix wanted = responses(rows, all);
   std::vector<double> packed(triangle(part.rows()));
   const auto error_at = [&](int trial) {
-    invert(part, ridge_at(trial), 0, center, packed);
+    invert(part, ridge_at(trial), 0, settings.center, packed);
     const Symmetric inverse(packed);
     const LeaveOut leave_out{inverse.times(wanted), [&](const Rows& group) { return inverse.block(group); }};
     return (leave_out.answers(wanted, images) - wanted).squaredNorm();

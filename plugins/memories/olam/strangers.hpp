@@ -32,26 +32,23 @@ struct Border {
 
 // `as_strangers` answers each pattern without its class, and `as_known` without its image, which counts for the
 // rows `judged`.
-inline Border find_border(const Matrix& as_strangers, std::span<const std::int32_t> labels, const Matrix& as_known,
-                          const Rows& judged) {
+inline Border find_border(const Matrix& as_strangers, const Matrix& as_known, const Rows& judged) {
   Eigen::ArrayXd known(judged.size());
   for (Index i = 0; i < known.size(); ++i) known(i) = familiarity(as_known.row(judged[i])).maxCoeff();
 
-  // One class has nobody to play the stranger. The border is then a score of 0.72, or its own weakest image.
+  // One class has nobody to play the stranger, who is then taken to score about 0.6.
   const Index classes = as_strangers.cols();
   if (classes == 1) {
-    const double border = known.size() > 0 ? std::clamp(known.minCoeff(), 0.5, 0.72) : 0.72;
-    return {border - 0.15, border};
+    constexpr double stranger = 0.58;
+    return {stranger, stranger + (known.size() > 0 ? std::max(0.6 * (known.mean() - stranger), 0.1) : 0.1)};
   }
 
   Eigen::ArrayXd strangers(as_strangers.rows());
-  RowOf<double> others(classes - 1);
-  for (Index i = 0; i < strangers.size(); ++i) {
-    others << as_strangers.row(i).head(labels[i]), as_strangers.row(i).tail(classes - 1 - labels[i]);
-    strangers(i) = familiarity(others).maxCoeff();
-  }
-  const double mean = std::min(strangers.mean(), 0.95);
-  const double spread = std::sqrt((strangers - mean).square().mean()) + 0.1 / static_cast<double>(classes);
+  for (Index i = 0; i < strangers.size(); ++i) strangers(i) = familiarity(as_strangers.row(i)).maxCoeff();
+  // Two or three classes tell little about strangers at large, so the estimate leans on what is usual for faces.
+  const double lean = 3 / std::pow(classes, 2);
+  const double mean = std::min(std::lerp(strangers.mean(), 0.77, lean), 0.95);
+  const double spread = std::sqrt((strangers - strangers.mean()).square().mean()) + 0.1 / static_cast<double>(classes);
 
   // Half way from strangers to known images, but between 1.5 and 3 deviations above the strangers.
   const double typical_known = known.size() > 0 ? known.mean() : 0.85;

@@ -69,7 +69,8 @@ inline void pack(const Matrix& whole, std::span<double> lower) {
 }
 
 // Packs Aᵀ B, which must be symmetric.
-inline void pack_product(const View& a, const View& b, std::span<double> lower) {
+inline void pack_product(const Eigen::Ref<const Matrix>& a, const Eigen::Ref<const Matrix>& b,
+                         std::span<double> lower) {
   const Index side = a.cols();
   if (a.rows() == 0) return;
   constexpr Index band = Symmetric::band;
@@ -77,10 +78,14 @@ inline void pack_product(const View& a, const View& b, std::span<double> lower) 
   parallel_for(bands, [&](Index turn) {
     const Index first = (bands - 1 - turn) * band;  // the longest first
     const Index count = std::min(band, side - first);
+    // An inverse Cholesky factor is triangular, and its zeros are two thirds of the work.
+    Index top = 0;
+    while (top + 1 < a.rows() && a.row(top).segment(first, count).isZero(0)) ++top;
     Matrix tile(count, 3 * band);
     for (Index left = 0; left < first + count; left += tile.cols()) {
       const Index width = std::min(tile.cols(), first + count - left);
-      multiply(a.block(0, first, a.rows(), count).t(), b.block(0, left, b.rows(), width), tile.leftCols(width));
+      multiply(View(a.block(top, first, a.rows() - top, count)).t(), b.block(top, left, b.rows() - top, width),
+               tile.leftCols(width));
       for (Index i = 0; i < count; ++i) {
         std::copy_n(tile.row(i).data(), std::min(width, first + i + 1 - left), &lower[triangle(first + i) + left]);
       }
