@@ -14,7 +14,8 @@ inline std::span<const std::uint8_t> gap_of(const Batch& batch, Index row) {
   if (!batch.has("missing")) return {};
   const auto gap = batch.get("missing")[row].values<std::uint8_t>();
   const auto known = std::ranges::count(gap, 0);
-  if (known == 0) throw Error("the mask hides every pixel. Non-zero means missing: the mask may need inverting");
+  if (known == 0)
+    throw Error("at the size of the stored patterns, the mask hides every pixel. Hide less, or train on larger ones.");
   return known < std::ssize(gap) ? gap : gap.first(0);
 }
 

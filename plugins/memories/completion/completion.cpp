@@ -80,9 +80,9 @@ struct Completion {
   static void train(Batch all, StateWriter state) {
     const Array patterns = all.keys();
     if (patterns.channels() != 1 && patterns.channels() != 3)
-      throw Error("keys must be grey or colour images, not features");
+      throw Error("keys must be grey or colour images, not features.");
     if (std::min(patterns.height(), patterns.width()) < 4)
-      throw Error("images must be at least 4 pixels wide and high. Use the projection pipeline");
+      throw Error("images must be at least 4 pixels wide and high. Use the projection pipeline.");
     if (patterns.type() != Type::u8) {
       const auto values = map_of<float>(patterns);
       std::ranges::copy(std::array{std::min(values.minCoeff(), 0.0F), values.maxCoeff()},

@@ -67,7 +67,7 @@ struct Restore {
   cv::Mat in_units_of_image(const Sample& sample) const {
     const Array recollection = sample.get("recollection");
     if (recollection.channels() != 1 && recollection.channels() != 3) {
-      throw Error("the memory recalls features, not a picture. Give it keys straight from digitize");
+      throw Error("the memory recalls features, not a picture. Give it keys straight from digitize.");
     }
     const Array range = sample.find("range");
     const double black = range ? range.number(0) : 0;
