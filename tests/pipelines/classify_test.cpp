@@ -29,9 +29,10 @@ bool is_named(const Record& record) { return record.text("label") == folder_of(r
 bool is_refused(const Record& record) { return record.text("nearest") && !record.text("label"); }
 
 Inputs orl(const std::string& part, int first, int last, const std::string& photo = "") {
+  const std::string folder = data("orl/" + part + "/s");
   Inputs inputs;
   for (int person = first; person <= last; ++person)
-    inputs.paths.push_back(data("orl/" + part + "/s" + std::to_string(person) + photo));
+    inputs.paths.push_back((folder + std::to_string(person)).append(photo));
   return inputs;
 }
 

@@ -46,7 +46,7 @@ inline void update_inverse(const Symmetric& old, std::span<const Index> old_rows
   Matrix steps(std::ssize(removed) + std::ssize(added), count);
   auto v = steps.topRows(std::ssize(removed));
   auto e = steps.bottomRows(std::ssize(added));
-  const auto divide_by_root = [](Matrix block, const View& rows) {
+  const auto divide_by_root = [](const View& block, const View& rows) {
     if (!cholesky(block)) throw Error("the patterns are too alike for so small a ridge. Train with a larger one");
     solve_triangular(block, rows);
   };
