@@ -57,7 +57,7 @@ struct CheckPlugin : Command {
     }
     printer.flush();
     const auto [passed, failed, skipped] = counts;
-    print_message(fmt::format("{}: {} checks passed{}{}.", request.plugin, passed,
+    print_message(fmt::format("{}: {} passed{}{}.", request.plugin, passed,
                               failed > 0 ? fmt::format(", {} failed", failed) : "",
                               skipped > 0 ? fmt::format(", {} could not be run", skipped) : ""));
     return failed > 0 ? Exit::some_failed : Exit::done;

@@ -1,9 +1,11 @@
 #include "conformance/specimens.hpp"
 
+#include "arrays/stack.hpp"
 #include "inputs/reader.hpp"
 #include "model/steps.hpp"
 
 #include <cmath>
+#include <numeric>
 #include <random>
 
 namespace engram::conformance {
@@ -66,6 +68,13 @@ Image with_a_gap(Image image) {
   return image;
 }
 
+// The same subject in a taller frame, so that it gets past stages that look for one.
+Image with_more_rows(const Image& image) {
+  std::vector<Index> rows(image.pixels.rows() * 3 / 2 + 1, -1);
+  std::iota(rows.begin(), rows.begin() + image.pixels.rows(), 0);
+  return image_of(host::select_rows(image.pixels, rows), "a taller image");
+}
+
 }  // namespace
 
 Specimens specimens_of(const Inputs& inputs) {
@@ -78,8 +87,7 @@ Specimens specimens_of(const Inputs& inputs) {
            image_of(drawing(grey, Type::u16, 1), "a 16-bit image"),
            image_of(drawing({grey[0], grey[1], 3}, Type::f32, 2), "a float colour image")},
           {image_of(drawing({1, 1, 1}, Type::u8, 0), "a 1x1 image"),
-           image_of(drawing({2, 301, 3}, Type::u8, 0), "a 301x2 image"),
-           image_of(drawing({131, 67, 1}, Type::u8, 0), "a 67x131 image")}};
+           image_of(drawing({2, 301, 3}, Type::u8, 0), "a 301x2 image"), with_more_rows(images.front())}};
 }
 
 std::vector<host::Tensor> misshapen_keys() {

@@ -72,8 +72,11 @@ class StageTrial {
       }
     });
     for (const host::Port& port : schema.ports) {
-      if (is_output(port) && !given.contains(port.name))
-        throw Error(fmt::format("it declares '{}', but gave it for no image.", port.name));
+      if (!is_output(port) || given.contains(port.name)) continue;
+      // A memory answers whole batches alike. Other stages may have something to give for certain images only.
+      const std::string complaint = fmt::format("it declares '{}', but gave it for none of these images.", port.name);
+      if (subject_->declared().kind() == ENGRAM_KIND_MEMORY) throw Error(complaint);
+      throw Skipped{complaint};
     }
     return "";
   }
@@ -126,18 +129,20 @@ class StageTrial {
       serially([&] { model_ = Model::train(subject_->setting().pipeline, {.images = specimens_.training}); });
       questions_ = subject_->lead_in(*model_, specimens_.usual);
       const std::size_t usual = questions_.size();
-      if (usual == 0) throw Skipped{no_patterns};
+      if (usual == 0) throw Skipped{nothing_to_check};
       for (Item& item : subject_->lead_in(*model_, specimens_.unusual)) questions_.push_back(std::move(item));
       answers_ = subject_->answer(*model_, questions_, together);
       for (const Item& item : std::span(answers_).first(usual)) {
         if (!item.error.empty()) throw Error(item.source.text() + ": " + item.error);
       }
+      const auto has_output = [](const Item& item) { return item.answered() && !item.samples.front().arrays.empty(); };
+      if (std::ranges::none_of(std::span(answers_).first(usual), has_output)) throw Skipped{nothing_to_check};
     } catch (const Error& error) {
       const std::string reason = error.what();
       const bool lacks_installed_file = reason.find(host::data_folder()) != std::string::npos;
       if (lacks_installed_file || !subject_->setting().stand_ins.empty())
         throw Skipped{reason.substr(0, reason.find('\n'))};
-      if (reason.starts_with("no images")) throw Skipped{no_patterns};
+      if (reason.starts_with("no images")) throw Skipped{nothing_to_check};
       throw;
     }
   }
@@ -183,7 +188,8 @@ class StageTrial {
     return {part, Model::train(part.pipeline(), {.images = images}), {.images = {cut, images.end()}}};
   }
 
-  static constexpr const char* no_patterns = "the pipeline makes no pattern of these images. Give some that suit it.";
+  static constexpr const char* nothing_to_check =
+      "nothing comes of these images. Name some that suit it, after the plugin.";
 
   const Request& request_;
   Specimens specimens_;

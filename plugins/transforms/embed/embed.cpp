@@ -111,6 +111,7 @@ struct Embed {
     schema.option("unit_length", unit_length, "Scale each feature vector to length 1");
     schema.option("checksum", checksum, "Of the network, which is refused if it has another; auto records it");
     schema.optional_input("missing", "Pixels to hide from the network");
+    schema.pattern("missing", "The mask on the features' grid, if there is one");
   }
 
   void learn(engram::Samples preview, engram::Call call) {

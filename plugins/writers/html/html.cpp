@@ -72,6 +72,7 @@ class Html {
 
   void describe(engram::Schema& schema) {
     schema.option("file", file_, "The page to write; if empty, it goes under the output folder");
+    schema.file("report", "The page, if it goes under the output folder");
   }
 
   void prepare(engram::Destination /*out*/) const {
