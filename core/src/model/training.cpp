@@ -65,6 +65,26 @@ void discard(std::vector<Item>& items) {
   items.clear();
 }
 
+// Appends to `items` until the set ends. False if they outgrow the plan first.
+bool gather(TrainingSet& set, Learner& learner, std::vector<Item>& items, const engram_plan& plan) {
+  Index patterns = 0;
+  for (std::size_t counted = 0; counted < items.size() || take(set, learner, items); ++counted) {
+    patterns += std::ssize(items[counted].samples);
+    if (patterns > plan.gather) return false;
+  }
+  return true;
+}
+
+// Accumulates `items` and the rest of the set, and returns a random sample of them.
+std::vector<Item> stream(TrainingSet& set, Learner& learner, std::vector<Item>& items, const engram_plan& plan) {
+  RandomSample random(plan.sample);
+  for (; !items.empty(); discard(items), take(set, learner, items)) {
+    learner.accumulate(items, 1);
+    for (const Item& item : items) random.offer(item);
+  }
+  return random.items();
+}
+
 void stream_again(ModelData& model, Learner& learner, const Listing& listing, const TrainOptions& options) {
   TrainingSet set(model, listing, options, Use::patterns);
   std::size_t ordinal = 0;
@@ -103,10 +123,10 @@ void retrain(Learner& learner, std::vector<Item> items) {
   learner.train(std::move(items), plan);
 }
 
-void finish_update(const ModelData& model, Learner& learner) {
-  std::vector<Item> no_sample;
-  if (learner.finish(no_sample))
+void finish_update(const ModelData& model, Learner& learner, std::vector<Item> sample = {}) {
+  if (learner.finish(sample))
     throw Error(model.stages.memory().name() + " needs all its images again. Train a new model.");
+  if (!sample.empty()) learner.calibrate(std::move(sample));
 }
 
 std::shared_ptr<ModelData> updatable_copy(const ModelData& model) {
@@ -147,22 +167,11 @@ Model train(const Pipeline& pipeline, const Listing& listing, const TrainOptions
     const Index gathered = std::min(set.expected_items(), plan.gather / each);
     require_memory(2.0 * static_cast<double>(gathered) * static_cast<double>(items.front().bytes()));
 
-    bool more = true;
-    for (Index patterns = 0, counted = 0; more; more = take(set, learner, items)) {
-      for (; counted < std::ssize(items); ++counted) patterns += std::ssize(items[counted].samples);
-      if (patterns > plan.gather) break;
-    }
-    if (!more) {
+    if (gather(set, learner, items, plan)) {
       learner.train(std::move(items), plan);
       return counts_of(set);
     }
-
-    RandomSample random(plan.sample);
-    for (; !items.empty(); discard(items), take(set, learner, items)) {
-      learner.accumulate(items, 1);
-      for (const Item& item : items) random.offer(item);
-    }
-    std::vector<Item> sample = std::exchange(random, RandomSample(0)).items();
+    std::vector<Item> sample = stream(set, learner, items, plan);
     while (learner.finish(sample)) stream_again(*model, learner, listing, options);
     learner.calibrate(std::move(sample));
     return counts_of(set);
@@ -176,9 +185,15 @@ Model add(const ModelData& model, const Listing& listing, const TrainOptions& op
     std::vector<Item> items;
     if (updated->keeps_patterns()) {
       items = kept_items(*updated, learner, {});
-      while (take(set, learner, items)) {
+      const engram_plan plan = learner.plan(items, updated->patterns.find("source").size() + set.expected_items());
+      if (gather(set, learner, items, plan)) {
+        retrain(learner, std::move(items));
+      } else {
+        // The set has outgrown its patterns, and goes on as sums.
+        updated->patterns = {};
+        updated->stages.memory().state = {};
+        finish_update(*updated, learner, stream(set, learner, items, plan));
       }
-      retrain(learner, std::move(items));
     } else {
       for (; take(set, learner, items); discard(items)) learner.accumulate(items, 1);
       finish_update(*updated, learner);
