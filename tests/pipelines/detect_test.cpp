@@ -119,6 +119,21 @@ TEST(Parts, MayLieAtAnyAngleOnlyIfTheTrainingPartsDid) {
   expect_one_region_at(inspect(model, stained(plate(101))), spot_centre());
 }
 
+// A shift by a whole number of teeth fits as well, and better still if it moves the defect out of the picture.
+TEST(Parts, ThatRepeatAreNotShiftedAwayFromADefectAtTheEdge) {
+  const auto comb = [](int seed) {
+    cv::Mat picture(180, 240, CV_8UC1, 40);
+    for (int x = 0; x < 240; x += 30) picture(cv::Rect(x + 7, 50, 16, 80)) = 200;
+    return with_noise(picture, 2, seed);
+  };
+  const Model model = Model::train(pipeline("parts"), series(comb, 0, 6));
+  for (const int x : {10, 220}) {
+    cv::Mat picture = comb(100);
+    picture(cv::Rect(x, 80, 10, 10)) = 120;
+    expect_one_region_at(inspect(model, picture), {x + 4.5, 84.5});
+  }
+}
+
 TEST(Parts, StartFromOneGoldenImageAndTightenAsMoreAreAdded) {
   Model model = Model::train(Pipeline::find("parts"), series(plate, 0, 1));
   expect_good(inspect(model, moved(plate(100), motion(10, 0.05, 0))));

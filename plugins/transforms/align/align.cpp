@@ -9,7 +9,6 @@
 #include <numbers>
 
 using align::Fit;
-using align::Pose;
 using align::Thumbnail;
 using engram::Index;
 

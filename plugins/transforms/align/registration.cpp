@@ -15,6 +15,9 @@ constexpr double clearly_better = 0.9;
 constexpr double turn_step = std::numbers::pi / 12;
 constexpr double shift_step = 0.08;
 
+// Of two fits of a repeating pattern, the smaller shift wins: it leaves more of the picture to inspect.
+double cost(const Fit& fit) { return fit.misfit + std::hypot(fit.pose.x, fit.pose.y); }
+
 float sample(const cv::Mat_<float>& image, float x, float y) {
   const int left = std::min(static_cast<int>(x), image.cols - 2);
   const int top = std::min(static_cast<int>(y), image.rows - 2);
@@ -75,7 +78,7 @@ class Descent {
     for (int y = 1; y < last; ++y) {
       for (int x = 1; x < last; ++x) {
         const auto [u, v] = to_picture(x, y);
-        if (!(u >= 0 && v >= 0 && u <= last && v <= last) || picture_.weights(cvRound(v), cvRound(u)) < 0.99F) continue;
+        if (u < 0 || v < 0 || u > last || v > last || picture_.weights(cvRound(v), cvRound(u)) < 0.99F) continue;
         points_.push_back({x, y, sample(picture_.values, static_cast<float>(u), static_cast<float>(v))});
         const cv::Vec2d pair(points_.back().difference, reference_(y, x));
         sums += pair;
@@ -174,12 +177,12 @@ Fit find_pose(const Thumbnail& reference, const Thumbnail& picture, double max_t
         if (std::ranges::none_of(fits, same)) fits.push_back(fit);
       }
     }
-    std::ranges::stable_sort(fits, {}, &Fit::misfit);
+    std::ranges::sort(fits, {}, cost);
     fits.resize(std::min<std::size_t>(fits.size(), 3));
     Fit best{.pose = {}, .misfit = unlike};
     for (const Fit& coarse : fits) {
       const Fit fit = descents[1].from(coarse.pose, may_turn);
-      if (allowed(fit) && fit.misfit < best.misfit) best = fit;
+      if (allowed(fit) && cost(fit) < cost(best)) best = fit;
     }
     if (best.misfit >= unlike) return best;
     const Fit fine = descents[2].from(best.pose, may_turn);
@@ -192,7 +195,7 @@ Fit find_pose(const Thumbnail& reference, const Thumbnail& picture, double max_t
   for (int i = 2; i * turn_step < max_turn + turn_step / 2; ++i)
     wide.insert(wide.end(), {i * turn_step, -i * turn_step});
   const Fit turned = search(wide, true);
-  return turned.misfit < clearly_better * best.misfit ? turned : best;
+  return cost(turned) < clearly_better * cost(best) ? turned : best;
 }
 
 }  // namespace align

@@ -30,7 +30,7 @@ void put_regions(const engram::Sample& sample, const cv::Mat& found) {
       extent.empty() ? 0 : cv::connectedComponentsWithStats(found(extent), labels, statistics, centres) - 1;
   std::vector<int> order(count);
   std::iota(order.begin(), order.end(), 1);
-  std::ranges::stable_sort(order, std::greater<>(), [&](int region) { return statistics(region, cv::CC_STAT_AREA); });
+  std::ranges::sort(order, {}, [&](int region) { return std::pair(-statistics(region, cv::CC_STAT_AREA), region); });
 
   const auto boxes = sample.put<std::int32_t>("regions.box", {count, 4});
   const auto areas = sample.put<std::int32_t>("regions.area", {count});
