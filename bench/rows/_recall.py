@@ -71,7 +71,7 @@ def membrane(gap: Mask, rim: Mask, heights: Floats) -> Floats:
 
 def kriging(stored: Pixels, keys: Pixels, gap: Mask) -> Floats:
     """The estimate that Engram's `completion` makes for unseen images, in single precision where that is safe."""
-    sources = views(*gap.shape, min(13, 1536 // len(stored)))
+    sources = views(gap.shape[0], gap.shape[1], min(13, 1536 // len(stored)))
     patterns, where = stored.reshape(len(stored), -1).astype(np.float32), probes(gap)
     results = keys.astype(np.float32)
 

@@ -14,6 +14,7 @@ from . import _recall
 from ._recall import Floats, Mask, Pixels
 
 ORL = DATA / "orl"
+DAMAGES = ("pixels:0.8", "block:0.4 --blind", "pixels:0.5 --blind", "blur:2", "noise:0.1", "shrink:4")
 
 
 def read(paths: list[Path]) -> Pixels:
@@ -58,9 +59,12 @@ def trained(scratch: Path, name: str, paths: list[Path]) -> Path:
 
 def accuracy(scratch: Path) -> None:
     model = trained(scratch, "all.engram", [ORL / "train"])
-    for damage in ("pixels:0.8", "block:0.4 --blind", "pixels:0.5 --blind", "blur:2", "noise:0.1", "shrink:4"):
-        run = engram("evaluate", model, ORL / "train", "--format", "jsonl", "--damage", *damage.split())
-        figure(f"Stored faces at 40 dB or more, {damage}", f"{run.records()[0]['restored']:.1%}")
+    for damage in DAMAGES:
+        known, new = (
+            engram("evaluate", model, ORL / split, "--format", "jsonl", "--damage", *damage.split()).records()[0]
+            for split in ("train", "test")
+        )
+        figure(damage, f"stored photos at 40 dB: {known['restored']:.1%}; other photos: {new['psnr']:.1f} dB")
 
     stored, truth = read(people("train", 1, 30)), read(people("train", 31, 40) + people("test", 31, 40))
     model = trained(scratch, "thirty.engram", people("train", 1, 30))
@@ -75,7 +79,9 @@ def accuracy(scratch: Path) -> None:
             "Engram": read([Path(record["files"]["reconstruction"]) for record in records]),
             "the same in NumPy": _recall.kriging(stored, keys, gap),
             "RidgeCV": regression,
-            "cv::inpaint": np.stack([cv2.inpaint(key, gap.astype(np.uint8), 3, cv2.INPAINT_TELEA) for key in keys]),
+            "cv::inpaint": np.array(
+                [cv2.inpaint(key, np.uint8(255) * gap, 3, cv2.INPAINT_TELEA) for key in keys], float
+            ),
         }
         figure(f"Unseen faces, {name}", ", ".join(f"{who} {gap_psnr(out, truth, gap)}" for who, out in results.items()))
 

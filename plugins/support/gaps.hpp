@@ -13,10 +13,11 @@ namespace engram {
 inline std::span<const std::uint8_t> gap_of(const Batch& batch, Index row) {
   if (!batch.has("missing")) return {};
   const auto gap = batch.get("missing")[row].values<std::uint8_t>();
-  const auto known = std::ranges::count(gap, 0);
-  if (known == 0)
+  if (std::memchr(gap.data(), 0, gap.size()) == nullptr)
     throw Error("at the size of the stored patterns, the mask hides every pixel. Hide less, or train on larger ones.");
-  return known < std::ssize(gap) ? gap : gap.first(0);
+  std::uint8_t any = 0;
+  for (const std::uint8_t pixel : gap) any |= pixel;
+  return any != 0 ? gap : gap.first(0);
 }
 
 // The end of the run of keys, from `first` on, that have the same gap and so can share a factorisation.

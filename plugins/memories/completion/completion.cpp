@@ -5,6 +5,8 @@
 #include "support/gaps.hpp"
 #include "wiener.hpp"
 
+#include <opencv2/imgproc.hpp>
+
 #include <numeric>
 
 namespace engram::completion {
@@ -115,7 +117,7 @@ struct Completion {
       Case& one = cases[row];
       one = {scale.levels(batch.keys()[row]), mat_of(damages[row]), !gap_of(batch, row).empty()};
       if (one.masked) {
-        cv::compare(mat_of(batch.get("missing")[row]), 0, one.damage, cv::CMP_NE);
+        cv::threshold(mat_of(batch.get("missing")[row]), one.damage, 0, 255, cv::THRESH_BINARY);
         one.match = recognise(gallery, one.levels, one.damage);
       } else {
         repair(gallery, state, one);

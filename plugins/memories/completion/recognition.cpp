@@ -38,7 +38,7 @@ struct Candidate {
 class Search {
  public:
   Search(const Gallery& gallery, const cv::Mat& key, const cv::Mat& known, int cap)
-      : gallery_(gallery), key_(key.ptr()), caps_(repeated(cv::min(known, cap), key.channels())) {
+      : gallery_(gallery), key_(key.ptr()), caps_(repeated(cap == 255 ? known : cv::min(known, cap), key.channels())) {
     const cv::Rect box = cv::boundingRect(known);
     first_ = Index{box.y} * key.cols * key.channels();
     end_ = first_ + Index{box.height} * key.cols * key.channels();

@@ -45,6 +45,7 @@ struct Restore {
     cv::Mat picture = in_units_of_image(sample);
     if (size == "memory") {
       put_mat(sample, "reconstruction", picture);
+      if (!sample.has("damage")) put_mat(sample, "damage", Type::u8, picture.rows, picture.cols, 1);
       return;
     }
     if (picture.channels() != source.channels()) {
@@ -59,9 +60,11 @@ struct Restore {
       damage = mat_of(sample.get("mask"));
     else if (sample.has("damage"))
       draw(mat_of(sample.get("damage")), sample.to_source(), damage, cv::INTER_LINEAR);
-    put_mat(sample, "damage", damage != 0);
+    cv::Mat whole;
+    cv::threshold(damage, whole, 0, 255, cv::THRESH_BINARY_INV);
+    put_mat(sample, "damage", ~whole);
     const Array intact = sample.find("intact");
-    if (intact && (intact.number() != 0 || sample.has("mask"))) source.copyTo(result, damage == 0);
+    if (intact && (intact.number() != 0 || sample.has("mask"))) source.copyTo(result, whole);
   }
 
   cv::Mat in_units_of_image(const Sample& sample) const {
