@@ -7,7 +7,6 @@ import os
 import re
 import subprocess
 import sys
-import tomllib
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -54,7 +53,8 @@ def commands(engram: Engram) -> list[str]:
 
 def pipelines(engram: Engram) -> list[str]:
     def stages(file: str) -> str:
-        return " → ".join(f"[{s['plugin']}](#{s['plugin']})" for s in tomllib.loads(Path(file).read_text())["stage"])
+        names = re.findall(r'^plugin = "(.+?)"', Path(file).read_text(), flags=re.MULTILINE)
+        return " → ".join(f"[{name}](#{name})" for name in names)
 
     rows = [(f"`{row['name']}`", row["description"], stages(row["file"])) for row in engram.records("pipelines")]
     return ["## Pipelines\n", *table(("Pipeline", "Job", "Stages"), rows)]

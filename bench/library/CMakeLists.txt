@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.22)
+project(time-library CXX)
+find_package(engram REQUIRED)
+find_package(OpenCV REQUIRED COMPONENTS core imgcodecs)
+add_executable(time-library time_library.cpp)
+target_link_libraries(time-library PRIVATE engram::engram opencv_core opencv_imgcodecs)
