@@ -175,6 +175,7 @@ cv::Mat Kriging::sum_of_views(const float* blends) const {
   cv::Mat sum = cv::Mat::zeros(box_.size(), CV_32FC(static_cast<int>(channels)));
   for (const Warp& view : views_) {
     std::vector<int> offsets;
+    offsets.reserve(box_.width * channels);
     for (Index i = 0; i < box_.width * channels; ++i)
       offsets.push_back(static_cast<int>(view.xs[box_.x + i / channels] * channels + i % channels));
     for (int y = 0; y < box_.height; ++y) {

@@ -35,6 +35,7 @@ double sharpness_of(const cv::Mat& image) {
 // One column for each of the filter's terms.
 cv::Mat filter_terms(const cv::Mat& values) {
   std::vector<cv::Mat> columns;
+  columns.reserve(filter_blurs.size());
   for (const double sigma : filter_blurs) {
     columns.push_back(gaussian(values, sigma).reshape(1, static_cast<int>(values.total()) * values.channels()));
   }

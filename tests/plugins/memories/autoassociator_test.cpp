@@ -20,6 +20,7 @@ MatrixXd columns_of(const std::vector<Image>& images) {
 
 std::vector<Image> random_images(int count, unsigned seed) {
   std::vector<Image> images;
+  images.reserve(count);
   for (int i = 0; i < count; ++i) images.push_back(random_image(height, width, seed + i, i % 2 == 0 ? "even" : "odd"));
   return images;
 }
