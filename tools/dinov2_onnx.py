@@ -51,11 +51,20 @@ class Graph:
         return self("Add", self("MatMul", x, weight.T * gain), bias * gain)
 
 
-def tokens_of(graph: Graph, patches: str, grid_shape: str) -> str:
+def interpolation(graph: Graph, patches: str, axis: int) -> str:
+    """The matrix of bicubic interpolation along one axis. Two products are far quicker than Resize on every channel."""
+    identity = np.eye(TRAINED_GRID, dtype=np.float32)[None, None]
+    sizes: list[Any] = [[size] for size in identity.shape]
+    sizes[axis] = graph("Shape", patches, start=axis, end=axis + 1)
+    return graph("Resize", identity, "", "", graph("Concat", *sizes, axis=0), mode="cubic")
+
+
+def tokens_of(graph: Graph, patches: str) -> str:
     """The class token and then the patches, each with its position added."""
     positions = graph.weights["embeddings.position_embeddings"]
     trained = positions[0, 1:].T.reshape(1, WIDTH, TRAINED_GRID, TRAINED_GRID)
-    placed = graph("Add", patches, graph("Resize", trained, "", "", grid_shape, mode="cubic"))
+    narrowed = graph("MatMul", trained, interpolation(graph, patches, 3))
+    placed = graph("Add", patches, graph("MatMul", interpolation(graph, patches, 2), narrowed))
     rows = graph("Transpose", graph("Reshape", placed, [1, WIDTH, -1]), perm=[0, 2, 1])
     return graph("Concat", graph.weights["embeddings.cls_token"] + positions[:, :1], rows, axis=1)
 
@@ -75,7 +84,7 @@ def export(weights: Weights) -> onnx.ModelProto:
     projection = graph.parameters("embeddings.patch_embeddings.projection")
     patches = graph("Conv", "image", *projection, kernel_shape=[PATCH] * 2, strides=[PATCH] * 2)
     grid_shape = graph("Shape", patches)
-    x = tokens_of(graph, patches, grid_shape)
+    x = tokens_of(graph, patches)
     outputs = [helper.make_tensor_value_info("embedding", onnx.TensorProto.FLOAT, [1, WIDTH])]
     for index in range(BLOCKS):
         x = block(graph, x, f"encoder.layer.{index}")

@@ -83,7 +83,8 @@ std::vector<std::string> output_names(Message graph) {
 
 // Nodes are stored in an order that can be executed, so one backward pass finds all that the layers depend on.
 Names needed_for(Message graph, const std::vector<std::string>& layers) {
-  const std::vector<Message> nodes = all(graph, graph_node);
+  std::vector<Message> nodes = all(graph, graph_node);
+  std::ranges::reverse(nodes);
   for (const std::string& layer : layers) {
     if (std::ranges::none_of(nodes, [&](Message node) { return makes_any(node, {layer}); })) {
       throw engram::Error(fmt::format("the network has no layer '{}'. Name one of its outputs ({}) or an inner tensor.",
@@ -91,8 +92,8 @@ Names needed_for(Message graph, const std::vector<std::string>& layers) {
     }
   }
   Names needed(layers.begin(), layers.end());
-  for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) {
-    if (makes_any(*node, needed)) add_inputs(*node, needed);
+  for (const Message node : nodes) {
+    if (makes_any(node, needed)) add_inputs(node, needed);
   }
   return needed;
 }
@@ -126,17 +127,20 @@ void find_input_and_weights(Message graph, Names needed, Subgraph& part) {
   part.input_shape = shape_of(inputs[0]);
 }
 
-std::string pruned(Message graph, const Names& needed, const std::vector<std::string>& outputs) {
+std::string pruned(Message model, const Names& needed, const std::vector<std::string>& outputs) {
   std::string kept;
-  kept.reserve(graph.size());
-  copy_except(graph, kept, [&](Field field, Message value) {
+  kept.reserve(model.size());
+  copy_except(model, kept, [](Field field, Message) { return field == model_graph; });
+  protozero::pbf_writer root(kept);
+  protozero::pbf_writer graph(root, model_graph);  // takes in all that is appended until it is committed
+  copy_except(one(model, model_graph), kept, [&](Field field, Message value) {
     if (field == graph_node) return !makes_any(value, needed);
     if (field == graph_initializer) return !needed.contains(one(value, tensor_name));
     if (field == graph_input || field == graph_value_info) return !needed.contains(one(value, value_name));
     return field == graph_output;
   });
-  protozero::pbf_writer writer(kept);
-  for (const std::string& name : outputs) protozero::pbf_writer(writer, graph_output).add_string(value_name, name);
+  for (const std::string& name : outputs) protozero::pbf_writer(graph, graph_output).add_string(value_name, name);
+  graph.commit();
   return kept;
 }
 
@@ -151,8 +155,7 @@ Subgraph cut_at(std::string_view model, std::vector<std::string> layers) try {
   Subgraph part;
   const Names needed = needed_for(graph, layers);
   find_input_and_weights(graph, needed, part);
-  copy_except(model, part.model, [](Field field, Message) { return field == model_graph; });
-  protozero::pbf_writer(part.model).add_message(model_graph, pruned(graph, needed, layers));
+  part.model = pruned(model, needed, layers);
   part.outputs = layers;
   return part;
 } catch (const protozero::exception&) {

@@ -84,7 +84,7 @@ Network::Network(const std::string& name, const std::vector<std::string>& layers
 
 void Network::read_layout(const std::vector<std::int64_t>& shape) {
   const auto is_colour_axis = [&](int axis) { return shape[axis] == 1 || shape[axis] == 3; };
-  if (shape.size() != 4 || shape[0] > 1 || !(is_colour_axis(1) || is_colour_axis(3) || shape[1] == 0)) {
+  if (shape.size() != 4 || shape[0] > 1 || (shape[1] != 0 && !is_colour_axis(1) && !is_colour_axis(3))) {
     throw engram::Error(
         fmt::format("its input is {} (0 is any size). Export it for one grey or colour image, as "
                     "1 x channels x height x width.",
