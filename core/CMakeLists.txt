@@ -7,6 +7,7 @@ target_link_libraries(engram-sdk INTERFACE Eigen3::Eigen)
 # The program and the tests also see the host's own headers.
 add_library(engram-internals INTERFACE)
 target_include_directories(engram-internals INTERFACE src .)
+target_include_directories(engram-internals SYSTEM INTERFACE ${CSV_INCLUDE_DIR})
 target_link_libraries(engram-internals INTERFACE fmt::fmt nlohmann_json::nlohmann_json)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.cpp)
@@ -18,7 +19,7 @@ target_compile_options(engram PRIVATE -fno-semantic-interposition)
 target_link_options(engram PRIVATE LINKER:-Bsymbolic-functions)
 target_include_directories(engram SYSTEM PRIVATE ${DNNL_INCLUDE_DIR})
 target_link_libraries(engram PUBLIC engram-sdk PRIVATE
-  $<BUILD_INTERFACE:engram-internals> Boost::headers PkgConfig::toml PkgConfig::xxhash Threads::Threads
+  $<BUILD_INTERFACE:engram-internals> Boost::headers tomlplusplus::tomlplusplus PkgConfig::xxhash Threads::Threads
   ${DNNL_LIBRARY} ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
 
 file(GLOB program_sources CONFIGURE_DEPENDS cli/*.cpp)

@@ -13,8 +13,6 @@
 namespace engram::cli {
 namespace {
 
-using conformance::Result;
-
 // A plugin that crashes has failed the check in hand. The message is made beforehand, since a handler can do little.
 void report_a_crash_as(const std::string& message) {
   static std::string line;

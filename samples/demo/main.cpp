@@ -1,7 +1,7 @@
 // Draws the sample images that the demo, the guides and the tests use. Every run gives the same images.
 #include "samples.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <opencv2/imgcodecs.hpp>
 
 #include <filesystem>

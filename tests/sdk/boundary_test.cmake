@@ -6,7 +6,7 @@ function(add_boundary_plugins)
   engram_add_plugin(faulty SOURCES ${here}/faulty.cpp)
 
   set(ENGRAM_PLUGIN_FOLDER ${PROJECT_BINARY_DIR}/tests/refused)
-  set(newer-abi ABI_VERSION=ENGRAM_ABI_VERSION+1)
+  set(newer-abi "ABI_VERSION=(ENGRAM_ABI_VERSION+1)")
   set(missing-symbol CALL_UNDEFINED)
   set(incomplete "TABLE_SIZE=offsetof(engram_plugin,apply)")
   foreach(name newer-abi missing-symbol incomplete)

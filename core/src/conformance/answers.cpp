@@ -66,7 +66,7 @@ Items together(Items items, const Step& step) {
 }
 
 Items one_by_one(Items items, const Step& step) {
-  for (auto item = items.rbegin(); item != items.rend(); ++item) step({&*item, 1});
+  for (std::size_t left = items.size(); left > 0; --left) step({&items[left - 1], 1});
   return items;
 }
 

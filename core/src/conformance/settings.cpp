@@ -13,21 +13,21 @@ int kind_of(const StageSpec& stage) { return host::open_plugin(stage.plugin).kin
 Setting trimmed(std::string description, Pipeline pipeline, const std::string& plugin) {
   auto& stages = pipeline.stages;
   const auto own = std::ranges::find(stages, plugin, &StageSpec::plugin);
-  const StageSpec spec = *own;
+  StageSpec spec = *own;
   const auto memory = std::ranges::find(stages, ENGRAM_KIND_MEMORY, kind_of);
   if (memory != stages.end()) stages.erase(std::max(own, memory) + 1, stages.end());
   std::erase_if(stages, [](const StageSpec& stage) { return kind_of(stage) == ENGRAM_KIND_WRITER; });
-  return {std::move(description), std::move(pipeline), spec};
+  return {std::move(description), std::move(pipeline), std::move(spec)};
 }
 
 // The plugin's namesake, then the shortest, then those with the fewest settings.
 std::vector<std::pair<std::string, Pipeline>> plainest_first(const std::string& plugin) {
   std::vector<std::pair<std::string, Pipeline>> all;
   for (const std::string& name : Pipeline::installed()) all.emplace_back(name, Pipeline::find(name));
-  std::ranges::stable_sort(all, {}, [&](const auto& named) {
+  std::ranges::sort(all, {}, [&](const auto& named) {
     std::size_t settings = 0;
     for (const StageSpec& stage : named.second.stages) settings += stage.options.size();
-    return std::tuple(named.first != plugin, named.second.stages.size(), settings);
+    return std::tuple(named.first != plugin, named.second.stages.size(), settings, named.first);
   });
   return all;
 }

@@ -5,7 +5,7 @@
 #include "system/files.hpp"
 #include "system/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

@@ -3,7 +3,7 @@
 #include "evaluate/units.hpp"
 #include "system/text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>

@@ -8,7 +8,7 @@
 
 #include <engram/evaluate.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_set>
 #include <utility>

@@ -1,6 +1,6 @@
 #include "evaluate/folds.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>

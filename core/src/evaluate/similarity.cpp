@@ -2,7 +2,7 @@
 
 #include "evaluate/units.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
