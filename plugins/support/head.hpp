@@ -2,7 +2,7 @@
 // It is 0 outside the head and above 0 inside. All lengths here are in its pixels.
 #pragma once
 
-#include <opencv2/imgproc.hpp>
+#include "support/shapes.hpp"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // The project's own sample images. All are 8-bit, and BGR or grey.
 #pragma once
 
-#include <opencv2/imgproc.hpp>
+#include "support/shapes.hpp"
 
 #include <array>
 #include <string_view>

@@ -1,8 +1,7 @@
+#include "support/shapes.hpp"
 #include "support/support.hpp"
 
 #include <engram/sdk/opencv.hpp>
-
-#include <opencv2/imgproc.hpp>
 
 #include <numbers>
 

@@ -1,11 +1,11 @@
 // `parts` and `surfaces` from image to files, on drawn samples whose defects are known, and on real data.
+#include "support/shapes.hpp"
 #include "support/support.hpp"
 
 #include <engram/evaluate.hpp>
 #include <engram/sdk/opencv.hpp>
 
 #include <nlohmann/json.hpp>
-#include <opencv2/imgproc.hpp>
 
 #include <algorithm>
 

@@ -1,5 +1,7 @@
 #include "kriging.hpp"
 
+#include "support/shapes.hpp"
+
 #include "membrane.hpp"
 #include "pixels.hpp"
 

@@ -1,5 +1,7 @@
 #include "recognition.hpp"
 
+#include "support/shapes.hpp"
+
 #include "degraded.hpp"
 #include "pixels.hpp"
 #include "rectangle.hpp"

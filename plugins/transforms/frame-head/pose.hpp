@@ -2,6 +2,7 @@
 #pragma once
 
 #include "support/head.hpp"
+#include "support/shapes.hpp"
 
 #include <engram/sdk/sample.hpp>
 

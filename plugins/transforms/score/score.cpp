@@ -1,9 +1,9 @@
 #include "tail.hpp"
 
+#include "support/shapes.hpp"
+
 #include <engram/sdk/opencv.hpp>
 #include <engram/transform.hpp>
-
-#include <opencv2/imgproc.hpp>
 
 #include <numeric>
 

@@ -1,9 +1,9 @@
+#include "support/shapes.hpp"
 #include "support/support.hpp"
 #include "transforms/find-faces/cascade.hpp"
 
 #include <engram/sdk/opencv.hpp>
 
-#include <opencv2/imgproc.hpp>
 #include <opencv2/objdetect.hpp>
 
 #include <algorithm>
