@@ -3,6 +3,7 @@ project(engram VERSION 0.1.0 DESCRIPTION "Image pipelines on associative memorie
 
 option(ENGRAM_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(ENGRAM_WERROR "Treat warnings as errors" OFF)
+option(ENGRAM_UNITY_BUILD "Compile each folder as one unit; turn off for tools that read compile_commands.json" ON)
 set(ENGRAM_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 include(cmake/Settings.cmake)

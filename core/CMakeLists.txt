@@ -26,9 +26,14 @@ file(GLOB program_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(engram-cli ${program_sources})
 add_executable(engram::cli ALIAS engram-cli)
 set_target_properties(engram-cli PROPERTIES OUTPUT_NAME engram)
-set_source_files_properties(cli/arguments.cpp PROPERTIES COMPILE_DEFINITIONS ENGRAM_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(engram-cli PRIVATE ENGRAM_VERSION="${PROJECT_VERSION}")
+target_compile_options(engram-cli PRIVATE $<$<CONFIG:Release>:-O1>) # it only parses and prints
 target_link_libraries(engram-cli PRIVATE engram engram-internals CLI11::CLI11 ${CSV_LIBRARY})
 
-# Only the code that touches every element is worth the compile time of full optimisation.
-file(GLOB_RECURSE plumbing CONFIGURE_DEPENDS cli/*.cpp src/conformance/*.cpp src/host/*.cpp src/model/*.cpp src/pipeline/*.cpp)
-set_property(SOURCE ${plumbing} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O1>)
+# Each folder is compiled as one unit, which parses the heavy headers once.
+foreach(source IN LISTS library_sources program_sources)
+  cmake_path(GET source PARENT_PATH folder)
+  cmake_path(GET folder FILENAME group)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+endforeach()
+set_target_properties(engram engram-cli PROPERTIES UNITY_BUILD ${ENGRAM_UNITY_BUILD} UNITY_BUILD_MODE GROUP)

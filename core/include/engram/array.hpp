@@ -140,12 +140,12 @@ class Array {
   const void* data() const { return raw_.data; }
   Type type() const { return static_cast<Type>(raw_.type); }
   Shape shape() const { return Shape(std::span<const Index>(raw_.shape, raw_.rank)); }
-  Index size() const { return *this ? shape().count() : 0; }
+  Index size() const { return *this ? product_from(0) : 0; }
   Index bytes() const { return size() * element_bytes(type()); }
 
   // As a matrix: the first axis, and all the others.
   Index rows() const { return raw_.rank == 0 ? size() : raw_.shape[0]; }
-  Index cols() const { return shape().item().count(); }
+  Index cols() const { return product_from(1); }
 
   // As an image or a batch of images: the last three axes. Missing axes count as 1.
   int height() const { return grid_axis(0); }
@@ -188,6 +188,11 @@ class Array {
   }
 
  private:
+  Index product_from(int axis) const {
+    Index product = 1;
+    for (; axis < raw_.rank; ++axis) product *= raw_.shape[axis];
+    return product;
+  }
   int grid_axis(int axis) const {
     axis += raw_.rank == 4 ? 1 : 0;
     return axis < raw_.rank ? static_cast<int>(raw_.shape[axis]) : 1;

@@ -66,7 +66,7 @@ struct Spectrum {
 };
 
 // The `count` largest eigenvalues of a symmetric matrix.
-inline Spectrum eigenvectors(Matrix gram, Index count) {
+inline Spectrum eigenvectors(Matrix gram, Index count) {  // NOLINT(performance-*): the copy is overwritten
   count = std::min<Index>(count, gram.rows());
   Spectrum spectrum{RowOf<double>(count), Matrix(count, gram.cols())};
   detail::check(detail::host->eigenvectors(&View(gram).raw(), &View(spectrum.vectors).raw(), spectrum.values.data()));

@@ -12,7 +12,6 @@
 #include <random>
 
 namespace engram::host {
-namespace {
 
 // An image with black as 0 and white as 1.
 struct Canvas {
@@ -33,6 +32,8 @@ struct Canvas {
     }
   }
 };
+
+namespace {
 
 Index part_of(Index whole, double share) { return std::lround(static_cast<double>(whole) * share); }
 

@@ -11,6 +11,16 @@
 namespace engram::host {
 namespace {
 
+// Returns how many pixels are then missing.
+ENGRAM_SIMD Index mark_missing(std::span<const std::uint8_t> added, std::uint8_t* __restrict mask) {
+  std::uint32_t count = 0;
+  for (std::size_t i = 0; i < added.size(); ++i) {
+    mask[i] = (mask[i] | added[i]) != 0 ? UINT8_MAX : 0;
+    count += mask[i] & 1U;
+  }
+  return count;
+}
+
 bool hides_everything(const Array& mask) { return std::ranges::count(mask.values<std::uint8_t>(), 0) == 0; }
 
 std::string without_extension(const fs::path& name) {
@@ -40,14 +50,13 @@ void merge_mask(const Array& mask, Store& sample) {
                             mask.width(), mask.height(), image.width(), image.height()));
   }
   const auto added = mask.values<std::uint8_t>();
-  if (std::ranges::count(added, 0) == std::ssize(added)) return;
-  const auto before = sample.find("mask").values<std::uint8_t>();
-  const Tensor merged = Tensor::zeros(Type::u8, {image.height(), image.width(), 1});
-  for (std::size_t i = 0; i < added.size(); ++i) {
-    merged.writable<std::uint8_t>()[i] = added[i] != 0 || (!before.empty() && before[i] != 0) ? UINT8_MAX : 0;
-  }
-  if (hides_everything(merged.view))
+  const Array before = sample.find("mask");
+  const Tensor merged = before ? Tensor::copy_of(before) : Tensor::zeros(Type::u8, {image.height(), image.width(), 1});
+  const Index missing = mark_missing(added, merged.writable<std::uint8_t>());
+  if (missing == 0) return;
+  if (missing == std::ssize(added)) {
     throw Error("every pixel is masked or transparent, so nothing is known of the image.");
+  }
   sample.set("mask", merged);
 }
 

@@ -98,8 +98,13 @@ struct Digitize {
 
   // An entry is missing if any pixel that it is made of is.
   static Array mark_missing(const Sample& sample, int rows, int cols) {
-    const Array mask = sample.has("missing") ? sample.get("missing") : sample.find("mask");
+    const char* name = sample.has("missing") ? "missing" : "mask";
+    const Array mask = sample.find(name);
     if (!mask || mask.height() != sample.key().height() || mask.width() != sample.key().width()) return {};
+    if (mask.height() == rows && mask.width() == cols) {
+      sample.share("missing", sample, name);
+      return mask;
+    }
     constexpr float rounding_error = 1e-3F;
     std::ranges::transform(resample(mask, rows, cols, 1), sample.put<std::uint8_t>("missing", {rows, cols, 1}).begin(),
                            [](float share) { return share > rounding_error ? UINT8_MAX : 0; });

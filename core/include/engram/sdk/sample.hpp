@@ -33,7 +33,7 @@ struct Affine {
 //   key          at first the image; each transform replaces it
 //   mask         u8 at the image's size, non-zero where a pixel is missing; often absent
 //   response     the image that a list pairs with this one; often absent
-//   path, given_label   text
+//   path, given_label   text, when answering
 class Sample : public Store {
  public:
   using Store::Store;
@@ -60,6 +60,7 @@ class Sample : public Store {
     return Sample(copy);
   }
   // In a transform before the memory: this sample goes no further. Its forks do.
+  // Text put in `drop_reason` tells the user why a training image was left out.
   void drop() const { detail::host->drop(raw()); }
 };
 
