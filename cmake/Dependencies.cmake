@@ -1,5 +1,6 @@
 # Libraries that the core or several plugins use. A library that only one plugin needs is found in its own folder.
 find_package(Threads REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(Boost 1.74 REQUIRED CONFIG)

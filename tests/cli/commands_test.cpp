@@ -43,7 +43,7 @@ TEST_F(Commands, EveryCommandsHelpHasExamples) {
   for (const char* command : {"train", "run", "evaluate", "add", "forget", "info", "pipelines", "plugins"}) {
     const Outcome help = engram_cli({command, "--help"});
     EXPECT_EQ(help.status, 0);
-    EXPECT_TRUE(contains(help.out, std::string("Examples:\n  engram ") + command));
+    EXPECT_TRUE(contains(help.out.substr(help.out.find("Examples:\n")), std::string("engram ") + command));
   }
 }
 

@@ -75,7 +75,9 @@ TEST(Characters, AnyInkPlaceSizeOrPaper) {
     cv::resize(255 - plain, kinds["large"], {}, 9, 9);
     cv::resize(plain, kinds["small"], {16, 16}, 0, 0, cv::INTER_AREA);
     const cv::Mat thin = letter(name, cv::FONT_HERSHEY_DUPLEX, 1);
-    if (name != 'I') kinds["cropped"] = 255 - thin(cv::boundingRect(thin));
+    // OpenCV 5 draws this font so bold that some letters have more ink than paper, which takes the option `ink`.
+    const cv::Mat cropped = 255 - thin(cv::boundingRect(thin));
+    if (name != 'I' && (CV_VERSION_MAJOR < 5 || cv::mean(cropped)[0] > 140)) kinds["cropped"] = cropped;
     cv::merge(std::vector<cv::Mat>{250 - plain, 240 - plain, 220 - plain / 4}, kinds["blue on cream"]);
     plain.convertTo(kinds["16-bit"], CV_16U, 4);
     cv::Mat paper(kinds["off centre"].size(), CV_8U);

@@ -59,11 +59,14 @@ void PngChunks::inflate(Index least, Index most) {
   if (!inflater) throw std::bad_alloc();
   rows_ = Buffer(most);
   std::size_t written = 0;
-  if (libdeflate_zlib_decompress(inflater.get(), joined.data(), size, rows_.data(), most, &written) !=
+  std::size_t used = 0;
+  if (libdeflate_zlib_decompress_ex(inflater.get(), joined.data(), size, rows_.data(), most, &used, &written) !=
       LIBDEFLATE_SUCCESS) {
     refuse_as_damaged("PNG", "its pixels do not decompress");
   }
   rows_left_ = rows_.bytes().first(written);
+  // Not every build of libpng can be told to ignore the rows' checksum, so it gets the real one.
+  std::copy_n(joined.data() + used - 4, 4, checksums_.begin());
 }
 
 // The previous chunk's checksum, which libpng is told to ignore, and a chunk that holds one stored deflate block.
@@ -78,9 +81,7 @@ void PngChunks::queue_block() {
   queue_ = {block_header_, rows_left_.first(length)};
   next_ = 0;
   rows_left_ = rows_left_.subspan(length);
-
-  static constexpr std::array<std::uint8_t, 8> unread_checksums{};
-  if (last) queue_.emplace_back(unread_checksums);
+  if (last) queue_.emplace_back(checksums_);
 }
 
 void PngChunks::read(std::uint8_t* out, std::size_t count) {

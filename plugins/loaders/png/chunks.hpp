@@ -27,6 +27,7 @@ class PngChunks {
   Buffer rows_;
   ByteSpan rows_left_;
   std::array<std::uint8_t, 17> block_header_{};
+  std::array<std::uint8_t, 8> checksums_{};  // of the rows, then room for the last chunk's
 };
 
 }  // namespace engram

@@ -48,7 +48,7 @@ class Cells {
         cells.push_back(std::reduce(columns.begin() + x, columns.begin() + std::min(x + side_, image.cols)));
       }
     }
-    return cv::Mat(cells, true);
+    return cv::Mat(static_cast<int>(cells.size()), 1, CV_64F, cells.data()).clone();
   }
 
   cv::Mat trusted_;

@@ -4,7 +4,11 @@
 
 #include <engram/sdk/opencv.hpp>
 
+#if CV_VERSION_MAJOR >= 5
+#include <opencv2/xobjdetect.hpp>
+#else
 #include <opencv2/objdetect.hpp>
+#endif
 
 #include <algorithm>
 
