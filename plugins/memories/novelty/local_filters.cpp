@@ -217,11 +217,17 @@ void LocalFilters::leave_out(const Cells& cells, Index first, Index last, const 
 
   if (others.empty()) {
     if (settings_.form == "position") return;
-    // A lone image of a surface: each half answers for the other.
-    const Zone upper{0, height_ / 2, 0, width_};
-    const Zone lower{height_ / 2, height_, 0, width_};
-    answer_from(moments_in(upper), lambda, cells, cells.in(lower, first, last), answers);
-    answer_from(moments_in(lower), lambda, cells, cells.in(upper, first, last), answers);
+    // A lone image is cut in two, and each part answers for the other. Halves show how far a surface varies; an
+    // object's halves have nothing in common, so it is cut like a chessboard.
+    const auto colour_of = [&, square = settings_.square](Index y, Index x) {
+      return square > 0 ? (y / square + x / square) % 2 : static_cast<Index>(y >= height_ / 2);
+    };
+    std::array<std::vector<Index>, 2> colours;
+    for (const Index cell : cells.in({0, height_, 0, width_}, first, last)) {
+      colours.at(colour_of(cell / width_ % height_, cell % width_)).push_back(cell);
+    }
+    answer_from(Moments::of(cells.vectors(colours[0])), lambda, cells, colours[1], answers);
+    answer_from(Moments::of(cells.vectors(colours[1])), lambda, cells, colours[0], answers);
     return;
   }
   if (zones_.size() == 1) return answer_from(others, lambda, cells, cells.in(zones_[0], first, last), answers);

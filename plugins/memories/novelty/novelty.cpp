@@ -25,6 +25,9 @@ struct Novelty {
     schema.option("rank", settings.rank, "Remove only this many leading directions; 0 removes all").at_least(0);
     schema.option("center", settings.center, "Project about the mean instead of the origin");
     projector = {.ridge = settings.ridge, .rank = settings.rank, .center = settings.center};
+    schema
+        .option("square", settings.square, "A lone image is held out in chessboard squares of this side; 0, in halves")
+        .at_least(0);
     schema.optional_input("missing", "Positions to leave out");
     schema.pattern("novelty", "What the stored patterns do not explain, signed");
     schema.pattern("map", "The novelty's size at each position");
