@@ -4,8 +4,6 @@ project(classify CXX)
 include(FetchContent)
 FetchContent_Declare(engram GIT_REPOSITORY ${REPOSITORY} GIT_TAG ${COMMIT})
 FetchContent_MakeAvailable(engram)
-# Only to make this test quicker.
-target_precompile_headers(engram PRIVATE <algorithm> <filesystem> <functional> <map> <mutex> <fmt/format.h> <nlohmann/json.hpp>)
 
 add_executable(classify classify.cpp)
 target_link_libraries(classify PRIVATE engram::engram)
