@@ -27,6 +27,11 @@ void set_up_library() {
   DcmRLEDecoderRegistration::registerCodecs();
   DJDecoderRegistration::registerCodecs();
   DJLSDecoderRegistration::registerCodecs();
+  std::atexit([] {
+    DcmRLEDecoderRegistration::cleanup();
+    DJDecoderRegistration::cleanup();
+    DJLSDecoderRegistration::cleanup();
+  });
 }
 
 void check(const OFCondition& status) {
