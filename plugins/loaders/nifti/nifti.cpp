@@ -29,6 +29,8 @@ Description describe(ByteSpan file, int version, nifti_image* (*convert)(Header,
   if (header.magic[0] != 'n' || header.magic[1] != '+') {
     throw Error("this is the header of an Analyze or NIfTI pair (.hdr and .img). Save the volume as one .nii file.");
   }
+  // The library would swap the bytes of a longer header than there is.
+  if (header.magic[2] != '0' + version || header.magic[3] != '\0') refuse_as_damaged(format, "its version is unclear");
   // The library prints its complaints and mends sizes silently, so they are checked first.
   Header native = header;
   if (native.sizeof_hdr != sizeof(Header)) swap_nifti_header(&native, version);

@@ -181,6 +181,14 @@ TEST_F(Formats, NiftiSlicesAreTheSameHoweverTheVolumeIsStored) {
   EXPECT_EQ(values_of(one(thick_coronal.bytes())), (Values{1, 2, 3, 4}));
 }
 
+TEST_F(Formats, ANiftiHeaderThatNamesAnotherVersionIsRefused) {
+  std::string file = NiftiFile{{1, 1}, {0}}.bytes();
+  file.replace(0, 4, big<std::int32_t>({348})).replace(40, 6, big<std::int16_t>({2, 1, 1}));
+  file.replace(70, 2, big<std::int16_t>({4})).replace(108, 4, big<float>({352}));
+  EXPECT_EQ(refusal(file), "");
+  EXPECT_TRUE(contains(refusal(file.replace(344, 3, "n+2")), "version"));
+}
+
 TEST_F(Formats, DicomGivesTrueValues) {
   const host::Store plain = one(dicom({0, 95}, {}));
   EXPECT_EQ(values_of(plain), (Values{0, 95}));
