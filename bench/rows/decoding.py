@@ -6,9 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import cv2
-import numpy as np
-
 import harness
+import numpy as np
 
 
 def decode_with_peer(files: list[Path]) -> None:

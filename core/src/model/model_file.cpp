@@ -41,16 +41,24 @@ bool is_consistent(const ModelData& model) {
          std::ranges::all_of(model.patterns.arrays, has_all_rows);
 }
 
+// The JSON library would cast any real number to an integer, even one out of range.
+Json whole_numbers(const std::string& text) {
+  return Json::parse(text, [](int /*depth*/, Json::parse_event_t /*event*/, const Json& parsed) {
+    if (parsed.is_number_float()) throw Error("the model is damaged: a size is not a whole number. Train it again.");
+    return true;
+  });
+}
+
 std::shared_ptr<ModelData> model_of(TensorFile& file) {
   if (file.metadata["format_version"] != std::to_string(format_version)) {
     throw Error(fmt::format("the model has format version {}, but this Engram reads version {}. Upgrade Engram.",
                             file.metadata["format_version"], format_version));
   }
   const Pipeline pipeline = Pipeline::parse(file.metadata["pipeline"], "its pipeline");
-  const auto writers = Json::parse(file.metadata["writers"]).get<std::uint8_t>();
+  const auto writers = whole_numbers(file.metadata["writers"]).get<std::uint8_t>();
   auto model = std::make_shared<ModelData>(Stages(pipeline, writers));
   Json::parse(file.metadata["labels"]).get_to(model->labels);
-  model->key_shape = Shape(Json::parse(file.metadata["key_shape"]).get<std::vector<Index>>());
+  model->key_shape = Shape(whole_numbers(file.metadata["key_shape"]).get<std::vector<Index>>());
   read_sources(file.tensors, *model);
   for (const auto& [prefix, store] : model->stores()) {
     for (const auto& [name, tensor] : file.tensors.arrays) {

@@ -72,8 +72,9 @@ std::string_view checked_header(std::string_view file) {
 
 json shallow_json(std::string_view text) {
   constexpr int deepest = 3;
-  return json::parse(text, [](int depth, json::parse_event_t /*event*/, json& /*parsed*/) {
+  return json::parse(text, [](int depth, json::parse_event_t /*event*/, json& parsed) {
     if (depth > deepest) damaged("its header is nested too deeply");
+    if (parsed.is_number_float()) damaged("its header holds a number that is no count");
     return true;
   });
 }
