@@ -60,7 +60,7 @@ std::optional<fs::path> label_file_beside(const fs::path& images) {
     if (const std::size_t at = name.rfind(from); at != std::string::npos) name.replace(at, std::strlen(from), to);
   }
   for (const char* ending : {"", ".gz"}) {
-    const fs::path labels = images.parent_path() / (name + ending);
+    fs::path labels = images.parent_path() / (name + ending);
     if (!images.filename().string().starts_with(name) && fs::is_regular_file(labels)) return labels;
   }
   return {};
