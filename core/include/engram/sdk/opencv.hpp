@@ -3,9 +3,21 @@
 
 #include <engram/sdk/store.hpp>
 
+#include <cstdlib>
 #include <opencv2/core.hpp>
 
 namespace engram {
+namespace detail {
+
+// The program sets this variable to keep to one thread pool. OpenCV on TBB reads it only when told to.
+inline const bool opencv_is_serial = [] {
+  const char* threads = std::getenv("OPENCV_FOR_THREADS_NUM");
+  const bool serial = threads != nullptr && std::string_view(threads) == "1";
+  if (serial && cv::getNumThreads() != 1) cv::setNumThreads(1);
+  return serial;
+}();
+
+}  // namespace detail
 
 constexpr std::array<std::pair<Type, int>, 6> opencv_depths{{{Type::u8, CV_8U},
                                                              {Type::i8, CV_8S},
