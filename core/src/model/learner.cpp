@@ -98,9 +98,9 @@ void Learner::select_class_rows(const std::vector<Index>& rows) {
 
 // Labels end up sorted, with none that has no image, so that a model does not depend on the order of its updates.
 void Learner::sort_labels() {
-  std::vector<Index> order(model_.sources.labels.begin(), model_.sources.labels.end());
-  std::ranges::sort(order);
-  order.erase(std::unique(order.begin(), order.end()), order.end());
+  std::vector<Index> order(model_.labels.size(), -1);
+  for (const std::int32_t label : model_.sources.labels) order[label] = label;
+  std::erase(order, -1);
   std::ranges::sort(order, {}, [&](Index label) -> const std::string& { return model_.labels[label]; });
 
   std::vector<std::int32_t> renumbered(model_.labels.size());

@@ -10,6 +10,8 @@ constexpr Index tile_multiple = 48;        // of every kernel's register block
 constexpr Index integer_depth = 4096;      // 255² times this fits 32 bits
 constexpr Index converted_depth = 512;     // a converted panel stays in the cache
 constexpr double small_product = 1 << 24;  // in multiplications
+constexpr double tiny_product = 1 << 21;
+constexpr double small_byte_product = 1 << 28;
 
 // Per thread; one for each operand, and one for the result.
 template <class T, int Slot>
@@ -90,24 +92,71 @@ void float_tile(const View& a, const View& b, const View& c, double alpha, doubl
   });
 }
 
-// One row times a matrix, without the milliseconds that the tuned kernels need to start.
+// Inner products of `Rows` rows of a with `Cols` rows of b, which share their loads.
+template <int Rows, int Cols>
+[[gnu::always_inline]] inline void dot_block(const std::int16_t* a, const std::int16_t* b, Index length, double* sums,
+                                             Index stride) {
+  std::array<std::array<std::int32_t, Cols>, Rows> block{};
+  for (Index k = 0; k < length; ++k) {
+    for (int i = 0; i < Rows; ++i) {
+      for (int j = 0; j < Cols; ++j) block[i][j] += a[i * length + k] * b[j * length + k];
+    }
+  }
+  for (int i = 0; i < Rows; ++i) {
+    for (int j = 0; j < Cols; ++j) sums[i * stride + j] += block[i][j];
+  }
+}
+
+template <int Cols>
+ENGRAM_SIMD void dot_columns(const std::int16_t* a, Index rows, const std::int16_t* b, Index length, double* sums,
+                             Index stride) {
+  Index i = 0;
+  for (; i + 3 <= rows; i += 3) dot_block<3, Cols>(a + i * length, b, length, sums + i * stride, stride);
+  for (; i < rows; ++i) dot_block<1, Cols>(a + i * length, b, length, sums + i * stride, stride);
+}
+
+// a bᵀ for 8-bit rows, exact like oneDNN's product, and done before that has generated its kernels. Widened entries
+// are read as signed, which restores negative ones.
+void dot_tile(const View& a, const View& b, const View& c, double alpha, double beta) {
+  constexpr int together = 4;
+  const View sum = scratch<double, 2>(c.rows(), c.cols());
+  stored(sum).setZero();
+  for_each_panel(a, b, integer_depth, [&](const View& left, const View& right, bool /*first*/) {
+    const auto* rows = blas::data<std::int16_t>(as<std::uint16_t, 0>(left));
+    for (Index col = 0, count = 0; col < c.cols(); col += count) {
+      count = col + together <= c.cols() ? together : 1;
+      const auto* columns = blas::data<std::int16_t>(as<std::uint16_t, 1>(right.block(0, col, right.rows(), count)));
+      (count == 1 ? dot_columns<1> : dot_columns<together>)(rows, c.rows(), columns, left.cols(),
+                                                            blas::data<double>(sum) + col, c.cols());
+    }
+  });
+  blend<double>(sum, c, alpha, beta);
+}
+
+// Row by row, without the milliseconds that the tuned kernels need to start.
 void row_tile(const View& a, const View& b, const View& c, double alpha, double beta) {
-  RowOf<double> sum = RowOf<double>::Zero(c.cols());
+  Matrix sum = Matrix::Zero(c.rows(), c.cols());
   for_each_panel(a, b, converted_depth / 2, [&](const View& left, const View& right, bool /*first*/) {
-    const RowOf<double> row = stored(as<double, 0>(left)).reshaped().transpose();
     const auto matrix = stored(as<double, 1>(right));
-    if (b.transposed())
-      sum.noalias() += row * matrix.transpose();
-    else
-      sum.noalias() += row * matrix;
+    for (Index i = 0; i < c.rows(); ++i) {
+      const RowOf<double> row = stored(as<double, 0>(left.middle_rows(i, 1))).reshaped().transpose();
+      if (b.transposed())
+        sum.row(i).noalias() += row * matrix.transpose();
+      else
+        sum.row(i).noalias() += row * matrix;
+    }
   });
   blend<double>(sum, c, alpha, beta);
 }
 
 auto* kernel_for(const View& a, const View& b, const View& c) {
-  if (a.rows() == 1 && static_cast<double>(b.rows() * b.cols()) < small_product) return &row_tile;
   const auto is_byte = [](const View& view) { return view.type() == Type::u8 || view.type() == Type::i8; };
-  if (is_byte(a) && is_byte(b) && blas::has_exact_integer_gemm()) return &integer_tile;
+  const bool bytes = is_byte(a) && is_byte(b);
+  const double work = static_cast<double>(c.rows() * c.cols()) * static_cast<double>(a.cols());
+  if (bytes && !a.transposed() && b.transposed() && work < small_byte_product) return &dot_tile;
+  const bool plain = c.type() == Type::f64 && !a.transposed() && !b.transposed();
+  if ((a.rows() == 1 && work < small_product) || (plain && work < tiny_product)) return &row_tile;
+  if (bytes && blas::has_exact_integer_gemm()) return &integer_tile;
   return c.type() == Type::f64 ? &float_tile<double> : &float_tile<float>;
 }
 

@@ -1,5 +1,6 @@
 #include "system/threads.hpp"
 
+#include <pthread.h>
 #include <sched.h>
 
 #include <algorithm>
@@ -14,6 +15,12 @@ namespace engram::host {
 namespace {
 
 constexpr long most_threads = 256;
+
+cpu_set_t allowed_cores() {
+  cpu_set_t cores{};
+  sched_getaffinity(0, sizeof cores, &cores);
+  return cores;
+}
 
 struct Loop {
   Index count;
@@ -35,8 +42,15 @@ struct Loop {
 class Pool {
  public:
   Pool() {
-    for (int i = 1; i < thread_count(); ++i)
-      workers_.emplace_back([this](const std::stop_token& stop) { serve(stop); });
+    // A new thread can wait for milliseconds behind its parent, so each is sent to the other cores and then set free.
+    const cpu_set_t allowed = allowed_cores();
+    cpu_set_t others = allowed;
+    CPU_CLR(std::max(sched_getcpu(), 0), &others);
+    for (int i = 1; i < thread_count(); ++i) {
+      const auto worker = workers_.emplace_back([this](const std::stop_token& stop) { serve(stop); }).native_handle();
+      pthread_setaffinity_np(worker, sizeof others, &others);
+      pthread_setaffinity_np(worker, sizeof allowed, &allowed);
+    }
   }
 
   // Does nothing if the pool is taken.
@@ -80,8 +94,8 @@ int thread_count() {
     if (const char* wanted = std::getenv("ENGRAM_THREADS")) {
       return static_cast<int>(std::clamp(std::strtol(wanted, nullptr, 10), 1L, most_threads));
     }
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+    const cpu_set_t cores = allowed_cores();
+    return std::max(CPU_COUNT(&cores), 1);
   }();
   return count;
 }

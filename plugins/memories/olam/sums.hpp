@@ -18,6 +18,7 @@ class GramSum {
       const Array stored = state.find("gram");
       sum_ = stored ? Symmetric(stored.values<double>()).whole() : Matrix::Zero(rows.cols(), rows.cols());
     }
+    if (rows.rows() >= 2 * rows.cols()) return multiply(rows.t(), rows, sum_, weight, 1);
     if (weight != weight_ || rows.type() != type_) flush();
     weight_ = weight;
     type_ = rows.type();

@@ -32,7 +32,7 @@ Features histograms(const Plane& plane, int columns, int rows, float contrast) {
 
 // Faces are nearly symmetric, so a share of the mirror image stands in for the head turned the other way.
 Features shape(const Plane& logarithm) {
-  const Features seen = histograms(faces::blurred(logarithm, 1), shape_columns, shape_rows, 0.3F);
+  const Features seen = histograms(faces::blurred<3>(logarithm, 1), shape_columns, shape_rows, 0.3F);
   Features both(seen.size());
   for (int cell = 0; cell < shape_columns * shape_rows; ++cell) {
     const int opposite = cell + shape_columns - 1 - 2 * (cell % shape_columns);
@@ -46,8 +46,8 @@ Features shape(const Plane& logarithm) {
 
 // Light multiplies the picture and varies slowly, so a band-pass filter on the logarithm removes it.
 Features texture(const Plane& logarithm) {
-  Plane detail = faces::blurred(logarithm, 0.5F);
-  Plane light = faces::blurred(detail, 2);
+  Plane detail = faces::blurred<1>(logarithm, 0.5F);
+  Plane light = faces::blurred<6>(detail, 2);
   values_of(detail) -= values_of(light);
   return standardised(histograms(detail, detail.width / texture_cell, detail.height / texture_cell, 0.2F));
 }
@@ -65,6 +65,16 @@ float evenness(const Plane& face) {
   return std::clamp(4 * patches.minCoeff() / patches.maxCoeff() - 1, 0.0F, 1.0F);
 }
 
+void take_logarithm(Plane& face, const Array& stored) {
+  const auto logarithm = [](const auto& values) { return (values + darkest).log(); };
+  if (stored.type() != Type::u8 || stored.channels() != 1) {
+    values_of(face) = logarithm(values_of(face));
+    return;
+  }
+  static const Features table = logarithm(Features::LinSpaced(256, 0, 255) / 255);
+  std::ranges::transform(stored.values<std::uint8_t>(), face.pixels.begin(), [](Index level) { return table(level); });
+}
+
 struct FaceFeatures {
   static constexpr About about{.name = "face-features",
                                .summary = "Describes a cropped face so that pose and lighting matter little"};
@@ -80,7 +90,7 @@ struct FaceFeatures {
     if (std::min(face.width, face.height) < 16) throw Error("a face needs 16 pixels a side. Digitize it at 80x96");
     values_of(face) = values_of(face).max(0);
     const float shape_weight = evenness(face);
-    values_of(face) = (values_of(face) + darkest).log();
+    take_logarithm(face, sample.key());
 
     const Features coarse = std::sqrt(shape_weight) * shape(face);
     const Features fine = std::sqrt(texture_weight) * texture(face);

@@ -8,35 +8,43 @@ namespace engram::faces {
 
 using support::Plane;
 
-ENGRAM_SIMD inline void add_scaled(const float* __restrict values, float weight, int count, float* __restrict sums) {
-  for (int i = 0; i < count; ++i) sums[i] += weight * values[i];
+// out[i] = Σ taps[k] in[i + k stride]
+template <std::size_t Count>
+ENGRAM_SIMD void convolve(const float* __restrict in, Index stride, std::array<float, Count> taps, Index length,
+                          float* __restrict out) {
+  for (Index i = 0; i < length; ++i) {
+    float sum = 0;
+    for (Index k = 0; k < Index{Count}; ++k) sum += taps[k] * in[i + k * stride];
+    out[i] = sum;
+  }
 }
 
-// A Gaussian blur; the edge pixels repeat outwards.
-inline Plane blurred(const Plane& plane, float sigma) {
-  const int radius = static_cast<int>(std::floor(3 * sigma));
-  std::vector<float> taps;
+// A Gaussian blur that reaches `Radius` pixels; the edge pixels repeat outwards.
+template <int Radius>
+Plane blurred(const Plane& plane, float sigma) {
+  std::array<float, 2 * Radius + 1> taps{};
   float total = 0;
-  for (int i = -radius; i <= radius; ++i) {
-    total += taps.emplace_back(std::exp(static_cast<float>(-i * i) / (2 * sigma * sigma)));
-  }
+  for (int i = -Radius; i <= Radius; ++i)
+    total += taps[i + Radius] = std::exp(static_cast<float>(-i * i) / (2 * sigma * sigma));
   for (float& tap : taps) tap /= total;
 
-  Plane result(plane.width, plane.height);
-  std::vector<float> padded;
-  for (int y = 0; y < plane.height; ++y) {
-    padded.assign(plane.width + 2 * radius, 0);
-    float* line = &padded[radius];
-    for (int i = 0; i <= 2 * radius; ++i) add_scaled(plane.nearest_row(y + i - radius), taps[i], plane.width, line);
-    std::fill_n(padded.begin(), radius, line[0]);
-    std::fill_n(padded.rbegin(), radius, line[plane.width - 1]);
-    for (int i = 0; i <= 2 * radius; ++i) add_scaled(&padded[i], taps[i], plane.width, result.row(y));
+  // Each pass runs over the padded plane as one long row.
+  Plane padded(plane.width + 2 * Radius, plane.height + 2 * Radius);
+  for (int y = 0; y < padded.height; ++y) {
+    const float* line = plane.nearest_row(y - Radius);
+    std::fill_n(std::copy_n(line, plane.width, std::fill_n(padded.row(y), Radius, line[0])), Radius,
+                line[plane.width - 1]);
   }
+  Plane down(padded.width, plane.height);
+  convolve(padded.row(0), padded.width, taps, std::ssize(down.pixels), down.row(0));
+  convolve(down.row(0), 1, taps, std::ssize(down.pixels) - 2 * Radius, padded.row(0));
+  Plane result(plane.width, plane.height);
+  for (int y = 0; y < plane.height; ++y) std::copy_n(padded.row(y), plane.width, result.row(y));
   return result;
 }
 
 // Central differences, across and down.
-inline std::pair<Plane, Plane> gradient(const Plane& plane) {
+ENGRAM_SIMD inline std::pair<Plane, Plane> gradient(const Plane& plane) {
   Plane across(plane.width, plane.height);
   Plane down(plane.width, plane.height);
   const int last = plane.width - 1;
