@@ -10,9 +10,12 @@ set(CPACK_DEBIAN_PACKAGE_DESCRIPTION
   "Classifies, reconstructs and inspects images, learning from a few of them on a CPU.
 Includes the program, the C++ library and the plugin SDK.")
 
-# Linked libraries are found by dpkg-shlibdeps. OpenBLAS is opened at run time, and the SDK's headers include Eigen's.
+# Linked libraries are found by dpkg-shlibdeps. OpenBLAS and oneDNN are opened at run time, and the SDK's headers
+# include Eigen's.
+file(REAL_PATH ${DNNL_LIBRARY} dnnl_file)
+string(REGEX REPLACE ".*\\.so\\.([0-9]+).*" "libdnnl\\1" dnnl_package ${dnnl_file})
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "libopenblas0-pthread | libopenblas0, libeigen3-dev")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libopenblas0-pthread | libopenblas0, ${dnnl_package}, libeigen3-dev")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "cmake, g++, make")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS libopencv-dev)
 include(CPack)

@@ -49,11 +49,11 @@ Json counts_of(const TrainingSet& set, const char* verb = nullptr) {
 // Appends the next batch, enrolled. False at the end.
 bool take(TrainingSet& set, Learner& learner, std::vector<Item>& items) {
   std::vector<Item> more = set.next();
-  for (Item& item : more) {
-    learner.enrol(item);
-    items.push_back(std::move(item));
-  }
-  return !more.empty();
+  if (more.empty()) return false;
+  for (Item& item : more) learner.enrol(item);
+  if (items.empty()) items.swap(more);
+  std::ranges::move(more, std::back_inserter(items));
+  return true;
 }
 
 // Freeing many small patterns takes long enough to share out.

@@ -5,19 +5,29 @@
 
 #include <algorithm>
 #include <boost/dll/shared_library.hpp>
+#include <mutex>
 #include <vector>
 
 namespace engram::host::blas {
 namespace {
 
-// OpenBLAS is opened at first use, since that takes milliseconds which most runs need not spend.
-const boost::dll::shared_library& openblas() {
-  static const auto* const library = [] {
-    auto* opened = new boost::dll::shared_library("libopenblas.so.0", boost::dll::load_mode::search_system_folders);
-    opened->get<void(int)>("openblas_set_num_threads")(1);
-    return opened;
-  }();
-  return *library;
+using boost::dll::shared_library;
+
+// Both libraries are opened at first use, since that takes milliseconds which many runs need not spend.
+const shared_library& open_for_good(const std::string& name) {
+  return *new shared_library(name, boost::dll::load_mode::search_system_folders);
+}
+
+const shared_library& openblas() {
+  static const shared_library& library = open_for_good("libopenblas.so.0");
+  static std::once_flag serial;
+  std::call_once(serial, [] { library.get<void(int)>("openblas_set_num_threads")(1); });
+  return library;
+}
+
+const shared_library& onednn() {
+  static const shared_library& library = open_for_good("libdnnl.so." + std::to_string(DNNL_VERSION_MAJOR));
+  return library;
 }
 
 // Fortran takes every argument by address, and reads a row-major matrix as its transpose.
@@ -42,8 +52,8 @@ char operation(const View& view) { return view.transposed() ? 'T' : 'N'; }
 // Keeps oneDNN on the calling thread. Its OpenMP runtime need not be this compiler's, so it is looked up.
 template <class Product>
 void run_onednn(const Product& product) {
-  static const auto get_threads = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "omp_get_max_threads"));
-  static const auto set_threads = reinterpret_cast<void (*)(int)>(dlsym(RTLD_DEFAULT, "omp_set_num_threads"));
+  static const auto get_threads = reinterpret_cast<int (*)()>(dlsym(onednn().native(), "omp_get_max_threads"));
+  static const auto set_threads = reinterpret_cast<void (*)(int)>(dlsym(onednn().native(), "omp_set_num_threads"));
   const int before = get_threads != nullptr ? get_threads() : 1;
   if (before != 1) set_threads(1);
   const dnnl_status_t status = product();
@@ -60,15 +70,17 @@ void gemm(const View& a, const View& b, const View& c, double alpha, double beta
             data<double>(a), stride(a), beta, data<double>(c), stride(c));
     return;
   }
+  static const auto product = &onednn().get<decltype(dnnl_sgemm)>("dnnl_sgemm");
   run_onednn([&] {
-    return dnnl_sgemm(operation(a), operation(b), rows(c), cols(c), cols(a), static_cast<float>(alpha), data<float>(a),
-                      stride(a), data<float>(b), stride(b), static_cast<float>(beta), data<float>(c), stride(c));
+    return product(operation(a), operation(b), rows(c), cols(c), cols(a), static_cast<float>(alpha), data<float>(a),
+                   stride(a), data<float>(b), stride(b), static_cast<float>(beta), data<float>(c), stride(c));
   });
 }
 
 bool has_exact_integer_gemm() {
   static const bool exact = [] {
-    const auto has = [isa = dnnl_get_effective_cpu_isa()](int set) { return (isa & set) == set; };
+    const auto isa = onednn().get<decltype(dnnl_get_effective_cpu_isa)>("dnnl_get_effective_cpu_isa")();
+    const auto has = [isa](int set) { return (isa & set) == set; };
     return has(dnnl_cpu_isa_avx512_core_vnni) || has(dnnl_cpu_isa_avx2_vnni);
   }();
   return exact;
@@ -76,10 +88,10 @@ bool has_exact_integer_gemm() {
 
 void integer_gemm(const View& a, std::uint8_t a_zero, const View& b, std::int8_t b_zero, const View& c) {
   const std::int32_t c_zero = 0;
+  static const auto product = &onednn().get<decltype(dnnl_gemm_u8s8s32)>("dnnl_gemm_u8s8s32");
   run_onednn([&] {
-    return dnnl_gemm_u8s8s32(operation(a), operation(b), 'F', rows(c), cols(c), cols(a), 1, data<std::uint8_t>(a),
-                             stride(a), a_zero, data<std::int8_t>(b), stride(b), b_zero, 0, data<std::int32_t>(c),
-                             stride(c), &c_zero);
+    return product(operation(a), operation(b), 'F', rows(c), cols(c), cols(a), 1, data<std::uint8_t>(a), stride(a),
+                   a_zero, data<std::int8_t>(b), stride(b), b_zero, 0, data<std::int32_t>(c), stride(c), &c_zero);
   });
 }
 

@@ -85,14 +85,17 @@ inline void add_to_sums(const Batch& batch, double weight, GramSum& gram, const 
   if (settings.classifies()) {
     auto sums = state.sums("class_sums", state.label_count(), width);
     const auto labels = support::checked_labels(batch.labels());
-    for (Index i = 0; i < batch.size(); ++i) {
-      const Array row = features.array()[i];
-      double* sum = sums.row(labels[i]).data();
-      if (row.type() == Type::u8)
-        add_scaled(row.values<std::uint8_t>().data(), weight / 255, width, sum);
-      else
-        add_scaled(row.values<float>().data(), weight, width, sum);
-    }
+    parallel_for(state.label_count(), [&](Index label) {
+      double* sum = sums.row(label).data();
+      for (Index i = 0; i < std::ssize(labels); ++i) {
+        if (labels[i] != label) continue;
+        const Array row = features.array()[i];
+        if (row.type() == Type::u8)
+          add_scaled(row.values<std::uint8_t>().data(), weight / 255, width, sum);
+        else
+          add_scaled(row.values<float>().data(), weight, width, sum);
+      }
+    });
     return;
   }
   const Matrix images = responses_of(batch, settings, state);

@@ -48,12 +48,18 @@ ENGRAM_SIMD void to_grey(const float* rgb, Index count, float* __restrict grey) 
     grey[x] = luma[0] * rgb[3 * x] + luma[1] * rgb[3 * x + 1] + luma[2] * rgb[3 * x + 2];
 }
 
-template <Index Channels>
+// With `Taps` known, the inner loop unrolls.
+template <Index Channels, Index Taps = 0>
 void blend_columns(const float* row, const Filter& filter, float* __restrict out) {
+  if constexpr (Taps == 0) {
+    if (filter.taps == 2) return blend_columns<Channels, 2>(row, filter, out);
+    if (filter.taps == 3) return blend_columns<Channels, 3>(row, filter, out);
+  }
+  const Index taps = Taps > 0 ? Taps : filter.taps;
   const float* weights = filter.weights.data();
   for (const int first : filter.first) {
     std::array<float, Channels> sum{};
-    for (Index tap = 0; tap < filter.taps; ++tap, ++weights) {
+    for (Index tap = 0; tap < taps; ++tap, ++weights) {
       for (Index c = 0; c < Channels; ++c) sum[c] += *weights * row[(first + tap) * Channels + c];
     }
     out = std::copy(sum.begin(), sum.end(), out);
