@@ -38,6 +38,7 @@ struct Digitize {
   std::string code = "intensity";
   std::optional<int> response_width;
   std::optional<int> response_height;
+  bool guessed_grey = false;
 
   void describe(Schema& schema) {
     schema.option("width", width, "Pattern width; auto keeps the training images' size or proportions")
@@ -45,7 +46,7 @@ struct Digitize {
         .sets_size();
     schema.option("height", height, "Pattern height").between(1, longest_side).sets_size();
     schema.option("largest", largest, "The longest side of an automatic size; 0 for no limit").at_least(0);
-    schema.option("color", color, "Grey or RGB; auto is color if a training image has any").one_of("grey|color");
+    schema.option("color", color, "Grey or RGB; auto follows the first training images").one_of("grey|color");
     schema.option("levels", levels, "Number of grey levels; 0 keeps the image's own").between(0, 256);
     schema.option("code", code, "Values from 0 to 1, or cut at mid-grey into 0 and 1, or -1 and 1")
         .one_of("intensity|binary|bipolar");
@@ -62,10 +63,14 @@ struct Digitize {
     if (color) return;
     color = std::ranges::any_of(samples, [](const Sample& sample) { return sample.key().channels() == 3; }) ? "color"
                                                                                                             : "grey";
+    guessed_grey = color == "grey";
   }
 
-  void apply(Sample sample, Call /*call*/) const {
+  void apply(Sample sample, Call call) const {
     const Array key = sample.key();
+    if (guessed_grey && call.training() && key.channels() == 3) {
+      throw Error("it is in colour, but the first images are grey. Choose with --set digitize.color=color or grey.");
+    }
     if (key.channels() != 1 && key.channels() != 3)
       throw Error("it needs an image, so it must stand before the features.");
     const int rows = height.value_or(key.height());

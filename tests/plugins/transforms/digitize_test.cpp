@@ -39,6 +39,14 @@ TEST(Digitize, MixedSizesTakeTheCommonestAndOneSideKeepsProportions) {
   EXPECT_EQ(digitized(training[0], "largest = 3", training).array("key").shape(), Shape({2, 3, 1}));
 }
 
+TEST(Digitize, AutomaticColourNeverDropsATrainingImagesColourInSilence) {
+  const Image colour = random_image(4, 4, 1, "", 3);
+  std::vector training{random_image(4, 4, 2), colour};
+  EXPECT_EQ(digitized(colour, "color = 'auto'", training).array("key").channels(), 3);
+  training.insert(training.begin(), 40, random_image(4, 4, 3));
+  EXPECT_TRUE(contains(error_of([&] { digitized(colour, "color = 'auto'", training); }), "digitize.color=color"));
+}
+
 TEST(Digitize, LevelsAndCodes) {
   const Image ramp = row_of({0, 63, 64, 127, 128, 255});
   const auto key = [&](const char* options) { return digitized(ramp, options).array("key").floats(); };
