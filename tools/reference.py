@@ -11,8 +11,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-import tomllib
-
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "reference.md"
 KINDS = {"loader": "Loaders", "transform": "Transforms", "memory": "Memories", "writer": "Writers"}
 INTRODUCTION = """# Reference

@@ -30,8 +30,8 @@ void Model::Data::refuse_if_damaged() const {
 
 namespace host {
 
-Calls::Calls(const ModelData& model, int phase) : model_(model), phase_(phase) {
-  for (const std::string& label : model.labels) label_names_.push_back(label.c_str());
+Calls::Calls(const ModelData& model, int phase) : model_(model), phase_(phase), labels_(model.labels) {
+  for (const std::string& label : labels_) label_names_.push_back(label.c_str());
   services.source_path = [&model](std::int32_t source) {
     const auto found = model.sources.paths.find(source);
     return found == model.sources.paths.end() ? nullptr : found->second.c_str();

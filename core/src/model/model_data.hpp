@@ -62,6 +62,7 @@ class Calls {
  private:
   const ModelData& model_;
   int phase_;
+  std::vector<std::string> labels_;  // a copy, since training adds to the model's
   std::vector<const char*> label_names_;
 };
 
