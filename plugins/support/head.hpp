@@ -2,11 +2,13 @@
 // It is 0 outside the head and above 0 inside. All lengths here are in its pixels.
 #pragma once
 
+#include "support/mats.hpp"
 #include "support/shapes.hpp"
 
-#include <algorithm>
-
 namespace engram::head {
+
+using support::gaussian;
+using support::quantile;
 
 constexpr int side = 96;
 constexpr double radius = side / 2.5;  // of a disc with the head's area
@@ -20,30 +22,10 @@ inline cv::Mat morphed(const cv::Mat& picture, cv::MorphTypes operation, int rea
   return result;
 }
 
-inline cv::Mat blurred(const cv::Mat& picture, double sigma) {
-  cv::Mat result;
-  cv::GaussianBlur(picture, result, {}, sigma);
-  return result;
-}
-
 inline cv::Mat mirrored(const cv::Mat& picture) {
   cv::Mat result;
   cv::flip(picture, result, 1);
   return result;
-}
-
-// Of the pixels where `among` is non-zero; 0 if there are none.
-inline float quantile(const cv::Mat_<float>& picture, double share, const cv::Mat_<std::uint8_t>& among = {}) {
-  std::vector<float> values;
-  for (int y = 0; y < picture.rows; ++y) {
-    for (int x = 0; x < picture.cols; ++x) {
-      if (among.empty() || among(y, x) != 0) values.push_back(picture(y, x));
-    }
-  }
-  if (values.empty()) return 0;
-  const auto nth = values.begin() + static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1));
-  std::ranges::nth_element(values, nth);
-  return *nth;
 }
 
 // The distance from the skin.

@@ -3,20 +3,7 @@
 
 #include "support/levels.hpp"
 
-#include <engram/sdk/sample.hpp>
-
 namespace engram::support {
-
-// The stored values to show as black and white. A 16-bit file is taken to use as many bits as its brightest pixel.
-inline std::pair<float, float> display_range(const Sample& sample) {
-  const Array image = sample.image();
-  if (const Array range = sample.find("range")) return {range.number(0), range.number(1)};
-  if (image.type() != Type::u16) return {0, white_of(image.type())};
-  const int brightest = std::ranges::max(image.values<std::uint16_t>());
-  int white = 255;
-  while (white < brightest) white = 2 * white + 1;
-  return {0, white};
-}
 
 // Blends yellow, turning to red, into `rgb` where the map nears and passes the threshold.
 inline void draw_heat(std::span<std::uint8_t> rgb, std::span<const float> map, float threshold) {
@@ -51,12 +38,7 @@ inline void draw_outline(std::span<std::uint8_t> rgb, const Array& found) {
 
 // RGB bytes at the image's size, from a sample that has been through the `score` transform.
 inline std::vector<std::uint8_t> heat_overlay(const Sample& sample) {
-  const Array image = sample.image();
-  std::vector<std::uint8_t> rgb = levels_of<std::uint8_t>(image, display_range(sample));
-  if (image.channels() == 1) {
-    rgb.resize(3 * rgb.size());
-    for (Index i = image.size() - 1; i >= 0; --i) rgb[3 * i] = rgb[3 * i + 1] = rgb[3 * i + 2] = rgb[i];
-  }
+  std::vector<std::uint8_t> rgb = displayed_rgb(sample);
   draw_heat(rgb, sample.get("map").values<float>(), static_cast<float>(sample.get("map_threshold").number()));
   draw_outline(rgb, sample.get("found"));
   return rgb;

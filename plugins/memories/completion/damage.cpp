@@ -54,7 +54,7 @@ cv::Mat outstanding_pixels(const cv::Mat& image) {
   cv::Mat median;
   cv::medianBlur(image, median, 5);
   const cv::Mat apart = difference(image, median);
-  return apart > std::max(48.0, 12 * quantile(apart, 0.25));
+  return apart > std::max(48.0F, 12 * quantile(apart, 0.25));
 }
 
 // Starts from the outstanding pixels, and compares each pixel again with its trusted neighbours alone.

@@ -8,14 +8,6 @@
 namespace engram::completion {
 namespace {
 
-// Compression spoils colour more than brightness.
-cv::Mat brightness(const cv::Mat& image) {
-  if (image.channels() == 1) return image;
-  cv::Mat grey;
-  cv::cvtColor(image, grey, cv::COLOR_RGB2GRAY);
-  return grey;
-}
-
 void add_masked(const std::uint8_t* values, const std::uint8_t* mask, std::span<int> sums) {
   for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += values[i] & mask[i];
 }
@@ -100,19 +92,20 @@ std::optional<Match> degraded_copy(const Gallery& gallery, const cv::Mat& key, I
   const Cells cells(trusted, gallery.side());
   if (cells.occupied() < least_cells) return {};
 
-  const cv::Mat seen = brightness(key);
+  using support::in_grey;
+  const cv::Mat seen = in_grey(key);  // compression spoils colour more than brightness
   const cv::Mat observed = cells.of(seen);
   const auto product_about_means = [&](const cv::Mat& a, const cv::Mat& b) {
     return a.dot(b) - a.dot(cells.of_ones()) * b.dot(cells.of_ones()) / pixels;
   };
   const double contrast = product_about_means(observed, observed);
-  const cv::Mat plain = cells.of(brightness(gallery.image(row)));
+  const cv::Mat plain = cells.of(in_grey(gallery.image(row)));
   constexpr double least_correlation = 0.9;
   if (product_about_means(observed, plain) <=
       least_correlation * std::sqrt(contrast * product_about_means(plain, plain)))
     return {};
 
-  const cv::Mat sharp = brightness(under_noise_of(key, gallery.image(row), trusted));
+  const cv::Mat sharp = in_grey(under_noise_of(key, gallery.image(row), trusted));
   const cv::Mat soft = box_mean(sharp, 0.02 * gallery.side());
   const cv::Mat softer = box_mean(sharp, std::max(3.0, 0.06 * gallery.side()));
   cv::Mat terms;

@@ -18,10 +18,10 @@ cv::Size sketch_size(cv::Size size) {
 cv::Mat sketch_of(const cv::Mat& image) {
   const cv::Size size = sketch_size(image.size());
   cv::Mat roughness;
-  cv::sqrt(floats(resized(local_range(image), size, cv::INTER_AREA), 255), roughness);
+  cv::sqrt(floats(resized(local_range(image), size), 255), roughness);
   roughness.convertTo(roughness, CV_8U);
   cv::Mat sketch;
-  cv::merge(std::vector{resized(image, size, cv::INTER_AREA), roughness}, sketch);
+  cv::merge(std::vector{resized(image, size), roughness}, sketch);
   return sketch.reshape(1, 1);
 }
 
@@ -69,7 +69,7 @@ cv::Mat foreign_regions(const Store& state, const cv::Mat& key, const cv::Mat& k
   const cv::Mat sketch = floats(sketch_of(key));
   const cv::Mat stored = floats(mat_of(state.get("sketches")));
   const cv::Mat spread = mat_of(state.get("spread"));
-  const cv::Mat hidden = resized(known_damage, size, cv::INTER_AREA) > 0;
+  const cv::Mat hidden = resized(known_damage, size) > 0;
   cv::Mat distrusted = hidden;
   cv::Mat misfit;
   for (int round = 0; round < 4; ++round) {
@@ -78,7 +78,7 @@ cv::Mat foreign_regions(const Store& state, const cv::Mat& key, const cv::Mat& k
     cv::sqrt(misfit.reshape(1, size.height), misfit);
     misfit.setTo(cv::mean(misfit, ~distrusted), hidden);
     misfit = gaussian(misfit, 1.2);
-    misfit /= std::max(0.6, quantile(misfit, 0.3));
+    misfit /= std::max<double>(0.6, quantile(misfit, 0.3));
     distrusted = (misfit > doubtful) | hidden;
   }
   cv::Mat labels;

@@ -22,7 +22,7 @@ inline bool is_pixelated(const cv::Mat& image) { return repeated_rows(image) >= 
 // The same pixels, enlarged smoothly.
 inline cv::Mat without_pixelation(const cv::Mat& image) {
   const cv::Size blocks(repeated_rows(image.t()), repeated_rows(image));
-  return resized(resized(image, blocks, cv::INTER_AREA), image.size(), cv::INTER_CUBIC);
+  return resized(resized(image, blocks), image.size(), cv::INTER_CUBIC);
 }
 
 }  // namespace engram::completion

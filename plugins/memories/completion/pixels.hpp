@@ -1,25 +1,19 @@
 // Small operations on images of one or several channels.
 #pragma once
 
-#include <opencv2/imgproc.hpp>
-
-#include <algorithm>
-#include <vector>
+#include "support/mats.hpp"
 
 namespace engram::completion {
+
+using support::gaussian;
+using support::quantile;
+using support::repeated;
+using support::resized;
 
 inline cv::Mat floats(const cv::Mat& image, double scale = 1) {
   cv::Mat converted;
   image.convertTo(converted, CV_32F, scale);
   return converted;
-}
-
-// One channel, repeated.
-inline cv::Mat repeated(const cv::Mat& plane, int channels) {
-  if (channels == 1) return plane;
-  cv::Mat merged;
-  cv::merge(std::vector(channels, plane), merged);
-  return merged;
 }
 
 inline cv::Mat largest_channel(const cv::Mat& image) {
@@ -55,31 +49,11 @@ inline cv::Mat grown(const cv::Mat& mask, int pixels) {
   return wider;
 }
 
-inline cv::Mat gaussian(const cv::Mat& image, double sigma) {
-  if (sigma == 0) return image;
-  cv::Mat blurred;
-  cv::GaussianBlur(image, blurred, {}, sigma);
-  return blurred;
-}
-
 inline cv::Mat box_mean(const cv::Mat& image, double radius) {
   const int side = 2 * std::max(1, cvRound(radius)) + 1;
   cv::Mat blurred;
   cv::blur(image, blurred, {side, side});
   return blurred;
-}
-
-inline cv::Mat resized(const cv::Mat& image, cv::Size size, int interpolation) {
-  cv::Mat other;
-  cv::resize(image, other, size, 0, 0, interpolation);
-  return other;
-}
-
-inline double quantile(const cv::Mat& image, double share) {
-  std::vector<float> values = floats(image).reshape(1, 1);
-  const auto at = values.begin() + cvFloor(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), at, values.end());
-  return *at;
 }
 
 inline double share_of(const cv::Mat& mask) { return cv::countNonZero(mask) / static_cast<double>(mask.total()); }

@@ -24,13 +24,13 @@ struct Novelty {
         .at_least(0);
     schema.option("rank", settings.rank, "Remove only this many leading directions; 0 removes all").at_least(0);
     schema.option("center", settings.center, "Project about the mean instead of the origin");
-    projector = {.ridge = settings.ridge, .rank = settings.rank, .center = settings.center};
     schema
         .option("square", settings.square, "A lone image is held out in chessboard squares of this side; 0, in halves")
         .at_least(0);
     schema.optional_input("missing", "Positions to leave out");
     schema.pattern("novelty", "What the stored patterns do not explain, signed");
     schema.pattern("map", "The novelty's size at each position");
+    projector = {.ridge = settings.ridge, .rank = settings.rank, .center = settings.center};
   }
 
   // Local filters need only sums. A few patterns are kept all the same: while a set is small, each new image changes

@@ -1,4 +1,5 @@
 #include "registration.hpp"
+#include "support/mats.hpp"
 
 #include <engram/sdk/opencv.hpp>
 #include <engram/transform.hpp>
@@ -26,14 +27,10 @@ cv::Mat warped(const cv::Mat& image, const engram::Affine& to_image, int interpo
 }
 
 cv::Mat small_grey(const engram::Array& pixels) {
-  if (pixels.channels() != 1 && pixels.channels() != 3)
-    throw engram::Error("it takes grey or colour pixels, not features");
-  cv::Mat grey = engram::mat_of(pixels);
-  if (grey.channels() == 3) cv::cvtColor(engram::mat_of(pixels), grey, cv::COLOR_RGB2GRAY);
+  using namespace engram::support;
   cv::Mat values;
-  grey.convertTo(values, CV_32F, 1 / engram::white_of(pixels.type()));
-  cv::resize(values, values, {side, side}, 0, 0, cv::INTER_AREA);
-  return values;
+  in_grey(picture_of(pixels)).convertTo(values, CV_32F, 1 / engram::white_of(pixels.type()));
+  return resized(values, {side, side});
 }
 
 // 1 where no pixel is missing, else 0.

@@ -1,4 +1,5 @@
 #include "network.hpp"
+#include "support/mats.hpp"
 
 #include <engram/sdk/opencv.hpp>
 #include <engram/transform.hpp>
@@ -41,11 +42,10 @@ cv::Scalar per_channel(const std::string& list, const char* option, int channels
 }
 
 // Averages along a side that shrinks and interpolates along one that grows.
-cv::Mat resized(cv::Mat picture, cv::Size size) {
+cv::Mat resampled(const cv::Mat& picture, cv::Size size) {
+  using engram::support::resized;
   const cv::Size smaller(std::min(size.width, picture.cols), std::min(size.height, picture.rows));
-  if (smaller != picture.size()) cv::resize(picture, picture, smaller, 0, 0, cv::INTER_AREA);
-  if (size != picture.size()) cv::resize(picture, picture, size, 0, 0, cv::INTER_LINEAR);
-  return picture;
+  return resized(resized(picture, smaller), size, cv::INTER_LINEAR);
 }
 
 // The share of each pixel of a picture of this size that is missing, or nothing if none is.
@@ -54,7 +54,7 @@ cv::Mat missing_share(const engram::Sample& sample, cv::Size size) {
   if (!mask) return {};
   cv::Mat share;
   cv::Mat(engram::mat_of(mask) != 0).convertTo(share, CV_32F, 1.0 / 255);
-  return resized(share, size);
+  return resampled(share, size);
 }
 
 // All the layers' channels, on the finest of their grids.
@@ -152,7 +152,7 @@ struct Embed {
     sample.regrid(engram::Affine::stretch(columns, rows, key.width(), key.height()));
     if (missing.empty()) return;
     if (grid.size.area() == 1) return sample.remove("missing");
-    engram::put_mat(sample, "missing", resized(missing, grid.size) > 0.25);
+    engram::put_mat(sample, "missing", resampled(missing, grid.size) > 0.25);
   }
 
  private:
@@ -166,7 +166,6 @@ struct Embed {
 
   cv::Mat normalised(const engram::Sample& sample) const {
     const engram::Array key = sample.key();
-    if (key.channels() != 1 && key.channels() != 3) throw engram::Error("it takes grey or colour pixels, not features");
     double black = 0;
     double white = key.type() == engram::Type::u16 ? (1 << bits.value_or(16)) - 1 : engram::white_of(key.type());
     if (const engram::Array range = sample.find("range"); range && key.data() == sample.image().data()) {
@@ -174,8 +173,8 @@ struct Embed {
       white = range.number(1);
     }
     cv::Mat picture;
-    engram::mat_of(key).convertTo(picture, CV_32F, 1 / (white - black), -black / (white - black));
-    picture = resized(picture, size_);
+    engram::support::picture_of(key).convertTo(picture, CV_32F, 1 / (white - black), -black / (white - black));
+    picture = resampled(picture, size_);
     if (key.channels() != network_->channels()) {
       cv::cvtColor(picture, picture, key.channels() == 1 ? cv::COLOR_GRAY2RGB : cv::COLOR_RGB2GRAY);
     } else if (key.channels() == 3 && order == "bgr") {
@@ -192,7 +191,7 @@ struct Embed {
       cv::reduce(features.clone(), features, 0, cv::REDUCE_AVG);
       grid.size = {1, 1};
     }
-    if (channels > 0 && channels < features.cols) features = resized(features, {channels, features.rows});
+    if (channels > 0 && channels < features.cols) features = resampled(features, {channels, features.rows});
     for (int row = 0; unit_length && row < features.rows; ++row) cv::normalize(features.row(row), features.row(row));
     return grid;
   }

@@ -1,8 +1,6 @@
 #include "photo.hpp"
 
-#include <engram/sdk/opencv.hpp>
-
-#include <opencv2/imgproc.hpp>
+#include "support/mats.hpp"
 
 #include <cmath>
 #include <numbers>
@@ -10,12 +8,7 @@
 namespace engram::faces {
 
 Photo::Photo(const Array& image) {
-  cv::Mat grey;
-  if (image.channels() == 3)
-    cv::cvtColor(mat_of(image), grey, cv::COLOR_RGB2GRAY);
-  else
-    grey = mat_of(image);
-
+  const cv::Mat grey = support::in_grey(support::picture_of(image));
   pyramid_.emplace_back();
   if (grey.depth() == CV_8U)
     pyramid_.back() = grey;

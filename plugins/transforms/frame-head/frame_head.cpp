@@ -4,18 +4,13 @@
 #include <engram/transform.hpp>
 
 namespace head = engram::head;
+using engram::support::resized;
 
 namespace {
 
 constexpr double search_side = 128;
 // Integer slices that are darker than this many levels hold noise alone.
 constexpr float least_tissue_level = 8;
-
-cv::Mat shrunk(const cv::Mat& picture, cv::Size size) {
-  cv::Mat result;
-  cv::resize(picture, result, size, 0, 0, cv::INTER_AREA);
-  return result;
-}
 
 }  // namespace
 
@@ -39,7 +34,7 @@ struct FrameHead {
 
     const double shrink = search_side / std::max(slice.cols, slice.rows);
     const cv::Size size(std::max(1, cvRound(slice.cols * shrink)), std::max(1, cvRound(slice.rows * shrink)));
-    const cv::Mat small = shrunk(slice, size);
+    const cv::Mat small = resized(slice, size);
     const cv::Mat silhouette = head::silhouette_of(small);
     // A slice beyond the end of the head is normal, and stays blank.
     if (cv::countNonZero(silhouette) == 0) {
@@ -55,8 +50,8 @@ struct FrameHead {
 
     // What is masked takes the place of its mirror image, and so shows no asymmetry.
     const double sigma = std::max(0.3, 0.4 * pose.scale);
-    cv::Mat picture = pose.framed(head::blurred(slice, sigma));
-    head::mirrored(picture).copyTo(picture, pose.framed(head::blurred(hidden, sigma)) > 8);
+    cv::Mat picture = pose.framed(head::gaussian(slice, sigma));
+    head::mirrored(picture).copyTo(picture, pose.framed(head::gaussian(hidden, sigma)) > 8);
 
     // Lesions are bright, so the darker of each pair of mirror pixels is the normal one.
     const float tissue = head::typical(cv::min(picture, head::mirrored(picture)), head::depth_of(inside));
@@ -68,9 +63,8 @@ struct FrameHead {
 
  private:
   cv::Mat scan_of(const engram::Array& key) const {
-    if (key.channels() != 1 && key.channels() != 3) throw engram::Error("it takes a slice's pixels, not features");
     cv::Mat scan;
-    cv::extractChannel(engram::mat_of(key), scan, key.channels() == 1 ? 0 : channel);
+    cv::extractChannel(engram::support::picture_of(key), scan, key.channels() == 1 ? 0 : channel);
     scan.convertTo(scan, CV_32F);
     return scan;
   }
@@ -82,7 +76,7 @@ struct FrameHead {
     if (cv::countNonZero(engram::mat_of(mask)) == mask.size()) {
       throw engram::Error("the mask hides the whole slice. It should be non-zero only in the region to ignore.");
     }
-    return shrunk(engram::mat_of(mask) != 0, size);
+    return resized(engram::mat_of(mask) != 0, size);
   }
 };
 

@@ -35,7 +35,7 @@ struct Pose {
 
 // 255 within the convex hull of the largest thing that is brighter than air. Lengths suit a slice of about 128 pixels.
 inline cv::Mat silhouette_of(const cv::Mat& slice) {
-  const cv::Mat smooth = blurred(slice, 1.5);
+  const cv::Mat smooth = gaussian(slice, 1.5);
   const float air = quantile(smooth, 0.1);
   const cv::Mat tissue = smooth > air + 0.18 * (quantile(smooth, 0.99) - air);
   std::vector<std::vector<cv::Point>> outlines;
@@ -54,7 +54,7 @@ inline Pose pose_of(const cv::Mat& slice, const cv::Mat& silhouette) {
   const cv::Moments moments = cv::moments(silhouette, true);
   const Pose upright{
       {moments.m10 / moments.m00, moments.m01 / moments.m00}, 0, std::sqrt(moments.m00 / std::numbers::pi) / radius};
-  const cv::Mat clipped = blurred(cv::min(slice, 1.3 * quantile(slice, 0.5, silhouette)), 1);
+  const cv::Mat clipped = gaussian(cv::min(slice, 1.3 * quantile(slice, 0.5, silhouette)), 1);
 
   Pose best = upright;
   double least = std::numeric_limits<double>::infinity();

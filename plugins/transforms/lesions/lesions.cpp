@@ -61,7 +61,7 @@ struct Lesions {
     cv::Mat slice;
     engram::mat_of(key).convertTo(slice, CV_32F, head::white / 255);
     const cv::Mat recall = slice - head::white * engram::mat_of(novelty);
-    const cv::Mat mirror = head::morphed(head::blurred(head::mirrored(slice), 0.7), cv::MORPH_DILATE, 1);
+    const cv::Mat mirror = head::morphed(head::gaussian(head::mirrored(slice), 0.7), cv::MORPH_DILATE, 1);
     const cv::Mat depth = head::depth_of(engram::mat_of(key));
     const double skull = scalp * head::radius;
     // The slice's own spread is the yardstick: the neck and the base of the skull vary far more than the brain does.
@@ -69,10 +69,10 @@ struct Lesions {
 
     const cv::Mat expected = cv::max(cv::max(mirror, recall), 1.0);
     const cv::Mat suspect = positive((slice - expected) / spread).mul(beneath(depth, 1.6 * skull, 4));
-    const cv::Mat evidence = head::blurred(blobs(saturated(2 * suspect)), evidence_sigma);
+    const cv::Mat evidence = head::gaussian(blobs(saturated(2 * suspect)), evidence_sigma);
 
-    const cv::Mat bright = head::blurred(positive((slice - 1) / spread).mul(beneath(depth, skull, 3)), 0.7);
-    const cv::Mat peak = head::blurred(head::morphed(blobs(bright), cv::MORPH_DILATE, peak_reach), 3);
+    const cv::Mat bright = head::gaussian(positive((slice - 1) / spread).mul(beneath(depth, skull, 3)), 0.7);
+    const cv::Mat peak = head::gaussian(head::morphed(blobs(bright), cv::MORPH_DILATE, peak_reach), 3);
     engram::put_mat(sample, "map", evidence.mul(saturated(bright / (1 + peak))));
   }
 };

@@ -8,16 +8,11 @@
 
 namespace {
 
+using engram::support::in_grey;
+
 // Gradients are taken at up to three sizes: full, half and quarter; a cell is one pixel of the last.
 constexpr int scales = 3;
 constexpr int cell = 4;
-
-cv::Mat grey_of(const cv::Mat& image) {
-  if (image.channels() == 1) return image;
-  cv::Mat grey;
-  cv::cvtColor(image, grey, cv::COLOR_RGB2GRAY);
-  return grey;
-}
 
 cv::Mat log_of(const cv::Mat& values, float floor) {
   cv::Mat result = cv::max(values.reshape(1), 0.0) + floor;
@@ -37,7 +32,7 @@ cv::Mat tones_of(const cv::Mat& cells, float brightness) {
 // Which way the edges run, whatever their contrast once it is clear of noise: √(h / (Σh + noise)).
 std::vector<cv::Mat> shape_features(const cv::Mat& image, cv::Size cells, const Pooling& pool) {
   std::vector<cv::Mat> features;
-  cv::Mat grey = grey_of(image);
+  cv::Mat grey = in_grey(image);
   for (int scale = 0; scale < scales; ++scale) {
     grey = resized(grey, cells * (cell >> scale));
     cv::Mat_<cv::Vec<float, directions>> strengths = orientations(grey, cell >> scale, false);
@@ -60,7 +55,7 @@ std::vector<cv::Mat> texture_features(const cv::Mat& image, cv::Size cells, cons
     cv::sqrt(rms, rms);
     return log_of(rms, 0.005F);
   };
-  const cv::Mat grey = log_of(grey_of(image), darkest);
+  const cv::Mat grey = log_of(in_grey(image), darkest);
   cv::Mat half;
   cv::pyrDown(grey, half);
   const cv::Mat fine = orientations(grey, cell, true);
@@ -104,14 +99,13 @@ struct Patches {
 
   void apply(engram::Sample sample, engram::Call /*state*/) const {
     const engram::Array key = sample.key();
-    if (key.channels() != 1 && key.channels() != 3) throw engram::Error("it takes grey or colour pixels, not features");
     const bool shape = features == "shape";
     const int step = shape ? 2 * cell : cell;
     const cv::Size grid(std::max(1, key.width() / step), std::max(1, key.height() / step));
     const cv::Size cells = grid * (step / cell);
 
     cv::Mat image;
-    engram::mat_of(key).convertTo(image, CV_32F, 1 / (engram::white_of(key.type()) * white.value_or(1)));
+    engram::support::picture_of(key).convertTo(image, CV_32F, 1 / (engram::white_of(key.type()) * white.value_or(1)));
     image = resized(image, cells * cell);
     const engram::Array missing = sample.find("missing");
     const Pooling pool(missing, cells);

@@ -1,16 +1,9 @@
 // Averages cells with their neighbours, leaving out those that a missing pixel has touched.
 #pragma once
 
-#include <engram/sdk/opencv.hpp>
+#include "support/mats.hpp"
 
-#include <opencv2/imgproc.hpp>
-
-inline cv::Mat resized(const cv::Mat& image, cv::Size size) {
-  if (image.size() == size) return image;
-  cv::Mat result;
-  cv::resize(image, result, size, 0, 0, cv::INTER_AREA);
-  return result;
-}
+using engram::support::resized;
 
 class Pooling {
  public:
@@ -28,13 +21,9 @@ class Pooling {
 
   cv::Mat operator()(const cv::Mat& cells, double reach = narrow) const {
     if (known_.empty()) return blurred(cells, reach);
-    const auto for_each_channel = [&](const cv::Mat& weights) {
-      cv::Mat copies;
-      cv::merge(std::vector<cv::Mat>(cells.channels(), weights), copies);
-      return copies;
-    };
-    return blurred(cells.mul(for_each_channel(known_)), reach) /
-           for_each_channel(cv::max(blurred(known_, reach), 1e-6));
+    using engram::support::repeated;
+    return blurred(cells.mul(repeated(known_, cells.channels())), reach) /
+           repeated(cv::max(blurred(known_, reach), 1e-6), cells.channels());
   }
 
   // Positions that rest on too few cells to be compared with whole ones.

@@ -1,5 +1,6 @@
 #include "tail.hpp"
 
+#include "support/mats.hpp"
 #include "support/shapes.hpp"
 
 #include <engram/sdk/opencv.hpp>
@@ -123,16 +124,12 @@ struct Score {
     cv::Mat map = engram::mat_of(sample.get("map")).clone();
     if (map.type() != CV_32FC1) throw engram::Error("`map` must hold one float for each position");
     if (const engram::Array missing = sample.find("missing")) {
+      if (sample.has("image") && cv::countNonZero(engram::mat_of(missing)) == missing.size()) {
+        throw engram::Error("the mask leaves nothing to inspect. It should be non-zero only in the region to ignore.");
+      }
       map.setTo(0, engram::mat_of(missing));
-      if (!sample.has("image") || cv::countNonZero(engram::mat_of(missing)) < missing.size()) return blurred(map);
-      throw engram::Error("the mask leaves nothing to inspect. It should be non-zero only in the region to ignore.");
     }
-    return blurred(map);
-  }
-
-  cv::Mat blurred(cv::Mat map) const {
-    if (smoothing > 0) cv::GaussianBlur(map, map, {}, smoothing, smoothing, cv::BORDER_REFLECT);
-    return map;
+    return engram::support::gaussian(map, smoothing, cv::BORDER_REFLECT);
   }
 
   double score_of(const cv::Mat& map) const {

@@ -1,5 +1,4 @@
 #include "support/encoding.hpp"
-#include "support/heat_overlay.hpp"
 #include "support/levels.hpp"
 
 #include <engram/writer.hpp>
@@ -29,8 +28,8 @@ struct Comparison {
 
   static std::vector<std::uint8_t> side_by_side(const engram::Sample& sample, const engram::Array& result) {
     const auto range = engram::support::display_range(sample);
-    auto before = engram::levels_of<std::uint8_t>(sample.image(), range);
-    const auto after = engram::levels_of<std::uint8_t>(result, range);
+    auto before = engram::support::levels_of<std::uint8_t>(sample.image(), range);
+    const auto after = engram::support::levels_of<std::uint8_t>(result, range);
     const auto mask = sample.find("mask").values<std::uint8_t>();
     const Index channels = result.channels();
     for (Index pixel = 0; pixel < std::ssize(mask); ++pixel) {

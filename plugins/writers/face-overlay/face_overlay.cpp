@@ -5,19 +5,10 @@
 
 #include "lettering.hpp"
 #include "support/encoding.hpp"
-#include "support/heat_overlay.hpp"
+#include "support/levels.hpp"
 
 namespace engram {
 namespace {
-
-cv::Mat canvas_of(const Sample& sample) {
-  const auto [black, white] = support::display_range(sample);
-  const double gain = white > black ? 255 / (white - black) : 0;
-  cv::Mat canvas;
-  mat_of(sample.image()).convertTo(canvas, CV_8U, gain, -black * gain);
-  if (canvas.channels() == 1) cv::cvtColor(canvas, canvas, cv::COLOR_GRAY2RGB);
-  return canvas;
-}
 
 // A frame, with the name in black on a tab above it, moved into the picture if need be.
 void draw(cv::Mat& canvas, const cv::Rect& box, const std::string& name, const cv::Scalar& colour) {
@@ -43,16 +34,18 @@ struct FaceOverlay {
     schema.file("overlay", "The photo, with known faces framed in green and strangers in amber");
   }
 
-  static void write(Samples samples, Destination to) {
-    cv::Mat canvas = canvas_of(samples.front());
+  static void write(Samples samples, Destination out) {
+    std::vector<std::uint8_t> rgb = support::displayed_rgb(samples.front());
+    const Array picture(rgb.data(), Type::u8, {samples.front().image().height(), samples.front().image().width(), 3});
+    cv::Mat canvas = mat_of(picture);
     for (const Sample& sample : samples) {
       const auto box = sample.find("box").values<std::int32_t>();
       if (box.empty()) continue;
-      const std::string name(to.label_name(static_cast<int>(sample.get("label").number())));
+      const std::string name(out.label_name(static_cast<int>(sample.get("label").number())));
       draw(canvas, {box[0], box[1], box[2], box[3]}, name.empty() ? "unknown" : name,
            name.empty() ? cv::Scalar(255, 190, 40) : cv::Scalar(90, 230, 120));
     }
-    write_png(to.path(samples, "overlay", "png"), Array(canvas.data, Type::u8, {canvas.rows, canvas.cols, 3}));
+    write_png(out.path(samples, "overlay", "png"), picture);
   }
 };
 

@@ -4,7 +4,7 @@
 
 namespace engram {
 
-struct GlyphText {
+struct GlyphFile {
   static constexpr About about{.name = "glyph-file", .summary = "Writes a recalled glyph as a text file"};
 
   static void describe(Schema& schema) {
@@ -12,14 +12,14 @@ struct GlyphText {
     schema.file("glyph", "The recalled glyph, where it is small enough to be shown");
   }
 
-  static void write(Samples samples, Destination to) {
+  static void write(Samples samples, Destination out) {
     for (const Sample& sample : samples) {
       const Array glyph = sample.find("recall");
-      if (glyph) write_file(to.path(sample, "glyph", "txt"), glyph.text());
+      if (glyph) write_file(out.path(sample, "glyph", "txt"), glyph.text());
     }
   }
 };
 
 }  // namespace engram
 
-ENGRAM_WRITER(engram::GlyphText)
+ENGRAM_WRITER(engram::GlyphFile)

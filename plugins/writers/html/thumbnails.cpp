@@ -2,17 +2,16 @@
 
 #include "support/encoding.hpp"
 #include "support/heat_overlay.hpp"
-
-#include <engram/sdk/opencv.hpp>
+#include "support/mats.hpp"
 
 #include <boost/archive/iterators/base64_from_binary.hpp>
 #include <boost/archive/iterators/transform_width.hpp>
-#include <opencv2/imgproc.hpp>
 
 namespace {
 
 using engram::Array;
 using engram::Sample;
+using engram::support::resized;
 
 constexpr int longest_side = 200;
 // The page enlarges pictures this small, which would show JPEG's ringing.
@@ -33,12 +32,6 @@ std::string data_uri(const cv::Mat& picture) {
              : "data:image/jpeg;base64," + base64(engram::encode_jpeg(pixels));
 }
 
-cv::Mat resized(const cv::Mat& picture, const cv::Size& size) {
-  cv::Mat result;
-  cv::resize(picture, result, size, 0, 0, cv::INTER_AREA);
-  return result;
-}
-
 cv::Mat reduced(const cv::Mat& picture) {
   const double scale = std::min(1.0, static_cast<double>(longest_side) / std::max(picture.rows, picture.cols));
   return resized(picture, {std::max(1, cvRound(picture.cols * scale)), std::max(1, cvRound(picture.rows * scale))});
@@ -54,12 +47,7 @@ cv::Mat displayed(const cv::Mat& picture, const Sample& sample) {
   return bytes;
 }
 
-cv::Mat in_colour(const cv::Mat& picture) {
-  if (picture.channels() == 3) return picture;
-  cv::Mat rgb;
-  cv::cvtColor(picture, rgb, cv::COLOR_GRAY2RGB);
-  return rgb;
-}
+cv::Mat in_colour(const cv::Mat& picture) { return engram::support::repeated(picture, 3 / picture.channels()); }
 
 cv::Rect part_to_show(const Sample& sample) {
   const cv::Rect whole(0, 0, sample.image().width(), sample.image().height());

@@ -27,7 +27,7 @@ struct NoveltyPicture {
   void save(const engram::Sample& sample, const std::string& path) const {
     const engram::Array map = sample.get("map");
     const double brightest = white > 0 ? white : 2 * sample.get("map_threshold").number();
-    const std::vector<Level> levels = engram::levels_of<Level>(map, {0, brightest});
+    const std::vector<Level> levels = engram::support::levels_of<Level>(map, {0, brightest});
     engram::write_png(path, {levels.data(), engram::type_of<Level>(), map.shape()});
   }
 };

@@ -29,7 +29,7 @@ struct Pictures {
       const std::vector<float> values = picture.floats();
       const engram::Shape shape{picture.height(), picture.width(), picture.channels()};
       const auto levels =
-          engram::levels_of<std::uint8_t>({values.data(), engram::Type::f32, shape}, range_to_show(values));
+          engram::support::levels_of<std::uint8_t>({values.data(), engram::Type::f32, shape}, range_to_show(values));
       engram::write_png(out.path(sample, "picture", "png"), {levels.data(), engram::Type::u8, shape});
     }
   }

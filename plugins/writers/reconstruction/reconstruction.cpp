@@ -1,5 +1,4 @@
 #include "support/encoding.hpp"
-#include "support/heat_overlay.hpp"
 #include "support/levels.hpp"
 
 #include <engram/writer.hpp>
@@ -18,7 +17,7 @@ struct Reconstruction {
       if (!image) continue;
       const std::string path = out.path(sample, "reconstruction", "png");
       if (image.type() == engram::Type::f32) {
-        const auto levels = engram::levels_of<std::uint16_t>(image, engram::support::display_range(sample));
+        const auto levels = engram::support::levels_of<std::uint16_t>(image, engram::support::display_range(sample));
         engram::write_png(path, {levels.data(), engram::Type::u16, image.shape()});
       } else {
         engram::write_png(path, image);
