@@ -70,14 +70,18 @@ TEST(BrainMri, OneNormalSliceIsEnough) {
   for (unsigned seed = 21; seed < 26; ++seed) EXPECT_EQ(answer(model, Phantom{}.image(seed)).flag("anomalous"), false);
 }
 
-TEST(BrainMri, GainDepthAndOtherChannelsMakeNoDifference) {
+TEST(BrainMri, GainOffsetDepthAndOtherChannelsMakeNoDifference) {
   const Model model = trained_on(10);
   const Phantom ill{.spots = {30}};
   std::vector<std::uint16_t> deep;
+  std::vector<std::uint16_t> raised;
   std::vector<float> real;
+  std::vector<float> standardised;
   std::vector<std::uint8_t> channels;
   for (const std::uint8_t level : ill.draw(20)) {
     deep.push_back(9 * level);
+    raised.push_back(32768 + level);
+    standardised.push_back((static_cast<float>(level) - 90) / 40);
     real.push_back(static_cast<float>(level) / 4000);
     channels.insert(channels.end(), {static_cast<std::uint8_t>(255 - level), level, 7});
   }
@@ -85,6 +89,7 @@ TEST(BrainMri, GainDepthAndOtherChannelsMakeNoDifference) {
   ASSERT_GT(score, 0.2);
   for (const Array& pixels :
        {Array(deep.data(), Type::u16, {height, width, 1}), Array(real.data(), Type::f32, {height, width, 1}),
+        Array(raised.data(), Type::u16, {height, width, 1}), Array(standardised.data(), Type::f32, {height, width, 1}),
         Array(channels.data(), Type::u8, {height, width, 3})}) {
     EXPECT_NEAR(answer(model, image_of(pixels)).number("score").value_or(0), score, 0.01);
   }

@@ -28,6 +28,10 @@ struct FrameHead {
     const engram::Array key = sample.key();
     const cv::Mat hidden = hidden_of(sample);
     cv::Mat slice = scan_of(key);
+    // Brightness counts from air, which is not 0 in a standardised or offset scan.
+    double air = 0;
+    cv::minMaxLoc(slice, &air, nullptr, nullptr, nullptr, ~hidden);
+    slice -= air;
     slice.setTo(0, hidden);
     cv::Mat framed = engram::put_mat(sample, "key", engram::Type::u8, head::side, head::side, 1);
     sample.remove("missing");
