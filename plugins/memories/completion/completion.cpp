@@ -86,9 +86,10 @@ struct Completion {
     if (std::min(patterns.height(), patterns.width()) < 4)
       throw Error("images must be at least 4 pixels wide and high. Use the projection pipeline.");
     if (patterns.type() != Type::u8) {
-      const auto values = map_of<float>(patterns);
-      std::ranges::copy(std::array{std::min(values.minCoeff(), 0.0F), values.maxCoeff()},
-                        state.put<double>("range", {2}).begin());
+      const auto [least, most] = std::ranges::minmax(patterns.values<float>());
+      // Black is 0, unless the values lie in a narrow band far above it.
+      const float black = std::min(least, std::max(0.0F, least - (most - least) / 2));
+      std::ranges::copy(std::array{black, most}, state.put<double>("range", {2}).begin());
       const GreyScale scale = GreyScale::of(state);
       const Array levels(state.put("levels", Type::u8, patterns.shape()), Type::u8, patterns.shape());
       parallel_for(all.size(), [&](Index row) { scale.levels(patterns[row]).copyTo(mat_of(levels[row])); });

@@ -212,6 +212,14 @@ TEST_P(Completion, KeepsSixteenBits) {
   EXPECT_GT(psnr_within(result_of(answer(deep_model, unseen, gap)), unseen, gap) + 20 * std::log10(13), 20);
 }
 
+// As from a thermal camera, which counts hundredths of a kelvin.
+TEST_P(Completion, EstimatesAsWellInANarrowBandOfSixteenBits) {
+  const double usual = psnr_within(result_of(answer(model, unseen, gap)), unseen, gap);
+  for (cv::Mat& image : stored) image.convertTo(image, CV_16U, 1, 29000);
+  unseen.convertTo(unseen, CV_16U, 1, 29000);
+  EXPECT_NEAR(psnr_within(result_of(answer(trained(stored), unseen, gap)), unseen, gap), usual, 0.5);
+}
+
 TEST_P(Completion, AddAndForgetEqualRetraining) {
   Model edited = trained({stored.begin() + 10, stored.end()});
   edited.add(inputs_of({unseen}));
