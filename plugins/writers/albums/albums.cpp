@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <map>
 
-#include "support/encoding.hpp"
+#include "support/deep_png.hpp"
 
 namespace engram {
 
@@ -35,7 +35,7 @@ struct Albums {
     const std::filesystem::path source(sample.get("path").text());
     if (!std::filesystem::is_regular_file(source)) {  // an image that a program holds in memory
       std::string copy = out.path(sample, "album", "png", album.c_str());
-      write_png(copy, sample.image());
+      support::write_deep_png(copy, sample.image(), sample);
       return copy;
     }
     std::string copy = out.path(sample, "album", source.extension().c_str(), album.c_str());

@@ -1,5 +1,4 @@
-#include "support/encoding.hpp"
-#include "support/levels.hpp"
+#include "support/deep_png.hpp"
 
 #include <engram/writer.hpp>
 
@@ -14,14 +13,7 @@ struct Reconstruction {
   static void write(engram::Samples samples, engram::Destination out) {
     for (const engram::Sample& sample : samples) {
       const engram::Array image = sample.find("reconstruction");
-      if (!image) continue;
-      const std::string path = out.path(sample, "reconstruction", "png");
-      if (image.type() == engram::Type::f32) {
-        const auto levels = engram::support::levels_of<std::uint16_t>(image, engram::support::display_range(sample));
-        engram::write_png(path, {levels.data(), engram::Type::u16, image.shape()});
-      } else {
-        engram::write_png(path, image);
-      }
+      if (image) engram::support::write_deep_png(out.path(sample, "reconstruction", "png"), image, sample);
     }
   }
 };

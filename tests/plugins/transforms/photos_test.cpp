@@ -120,6 +120,13 @@ TEST_F(Photos, MayHaveAnyDepthOrShape) {
   EXPECT_EQ(record.text("label"), "ana");
   EXPECT_TRUE(frames(record, {90, 90}));
 
+  cv::Mat real;
+  group({"test/ana/6"}).convertTo(real, CV_32F, 1.0 / 255);
+  Image in_memory = image_from(real);
+  in_memory.name = "real";
+  EXPECT_EQ(trained.run({.images = {in_memory}}, {.output_folder = scratch / "out"}).at(0).text("error"), std::nullopt);
+  EXPECT_EQ(cv::norm(picture(scratch / "out/album/ana/real.png"), group({"test/ana/6"})), 0);
+
   for (const Image& odd : {random_image(1, 1, 1), random_image(2, 900, 2), random_image(900, 31, 3)}) {
     EXPECT_TRUE(contains(trained.run({.images = {odd}}).at(0).json(), R"("box":null)"));
     EXPECT_EQ(trained.run({.images = {odd}}).at(0).text("error"), std::nullopt);
