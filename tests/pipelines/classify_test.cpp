@@ -96,6 +96,23 @@ TEST(Characters, AnyInkPlaceSizeOrPaper) {
   }
 }
 
+TEST(Characters, AMaskAroundThePaperIsNoInk) {
+  const Model model = letter_model();
+  cv::Mat frame(64, 64, CV_8U, 255);
+  frame(cv::Rect(4, 4, 56, 56)) = 0;
+  const Image mask = from_mat(frame);
+  for (const char name : alphabet) {
+    const cv::Mat plain = letter(name, cv::FONT_HERSHEY_DUPLEX);
+    for (const cv::Mat& picture : {plain, cv::Mat(255 - plain)}) {
+      Image boxed = from_mat(picture.clone().setTo(128, frame));
+      boxed.mask = mask.pixels;
+      const auto records = model.run({.images = {from_mat(picture), boxed}});
+      EXPECT_EQ(records.at(1).text("label"), std::string{name});
+      EXPECT_EQ(records.at(1).array("key").floats(), records.at(0).array("key").floats());
+    }
+  }
+}
+
 TEST(Characters, ABlankPageHasNoAnswerAndADotIsNoError) {
   const Model model = letter_model();
   for (const cv::Size size : {cv::Size(1, 1), {1, 40}, {40, 1}, {50, 30}}) {
@@ -130,6 +147,22 @@ TEST(Faces, ASinglePhotoIsRecognisedAndABlankOneIsNot) {
       trained("faces", {.images = {photo}}).run({.images = {photo, from_mat(cv::Mat(50, 40, CV_8U, 90))}});
   EXPECT_EQ(records.at(0).text("label"), "ana");
   EXPECT_EQ(records.at(1).text("nearest"), std::nullopt);
+}
+
+TEST(Faces, DoNotDependOnWhatAMaskHides) {
+  const Image photo = random_image(48, 40, 1, "ana");
+  const Model model = trained("faces", {.images = {photo}});
+  cv::Mat band = cv::Mat::zeros(48, 40, CV_8U);
+  band.rowRange(14, 24) = 255;
+  const Image mask = from_mat(band);
+  Inputs covered;
+  for (const int level : {0, 200}) {
+    covered.images.push_back(from_mat(mat_of(photo.pixels).clone().setTo(level, band)));
+    covered.images.back().mask = mask.pixels;
+  }
+  const auto records = model.run(covered);
+  EXPECT_EQ(records.at(0).text("nearest"), "ana");
+  EXPECT_EQ(records.at(0).array("key").floats(), records.at(1).array("key").floats());
 }
 
 TEST(Associate, WritesTheResponseAtItsOwnSize) {
@@ -171,6 +204,19 @@ TEST(ClassifyOnData, FacesUnderPoseAndLight) {
     ENGRAM_NEEDS(data(name));
     const Model model = trained("faces", {.paths = {data(name + "/train")}});
     EXPECT_GE(percent(model.run({.paths = {data(name + "/test")}}), is_nearest), least) << name;
+  }
+}
+
+TEST(ClassifyOnData, FacesBehindAMask) {
+  ENGRAM_NEEDS(data("orl"));
+  const Scratch scratch;
+  const Model model = trained("faces", orl("train", 1, 40));
+  for (const auto& [hidden, least] : {std::pair(cv::Rect(10, 40, 72, 22), 98), {cv::Rect(0, 70, 92, 42), 88}}) {
+    cv::Mat mask = cv::Mat::zeros(112, 92, CV_8U);
+    mask(hidden) = 255;
+    Inputs inputs = orl("test", 1, 40);
+    inputs.mask = scratch.write("mask.pgm", from_mat(mask));
+    EXPECT_GE(percent(model.run(inputs), is_nearest), least) << hidden;
   }
 }
 

@@ -13,6 +13,7 @@ using namespace engram;
 using support::directions;
 using support::Plane;
 using Features = Eigen::ArrayXf;
+using Missing = std::span<const std::uint8_t>;  // empty for a whole face
 
 constexpr int shape_columns = 4;
 constexpr int shape_rows = 6;
@@ -24,15 +25,31 @@ Eigen::Map<Features> values_of(Plane& plane) { return {plane.pixels.data(), std:
 // Mean 0 and length 1, or all zeros.
 Features standardised(const Features& features) { return (features - features.mean()).matrix().normalized(); }
 
-Features histograms(const Plane& plane, int columns, int rows, float contrast) {
+// A cell without edges would speak against most faces. So, as far as it is missing, it takes the mean, which is silent.
+void silence_missing(Features& features, const Plane& plane, Missing missing, int columns, int rows) {
+  Features known = Features::Zero(features.size());
+  for (Index y = 0; y < plane.height; ++y) {
+    for (Index x = 0; x < plane.width; ++x) {
+      const Index cell = y * rows / plane.height * columns + x * columns / plane.width;
+      if (missing[y * plane.width + x] == 0) known.segment<directions>(cell * directions) += 1;
+    }
+  }
+  known = (known / known.maxCoeff()).square();
+  const float mean = (features * known).sum() / known.sum();
+  features = mean + known * (features - mean);
+}
+
+Features histograms(const Plane& plane, Missing missing, int columns, int rows, float contrast) {
   const auto [across, down] = faces::gradient(plane);
   const std::vector<float> all = support::orientation_histograms(across, down, columns, rows, contrast);
-  return Features::Map(all.data(), std::ssize(all));
+  Features features = Features::Map(all.data(), std::ssize(all));
+  if (!missing.empty()) silence_missing(features, plane, missing, columns, rows);
+  return features;
 }
 
 // Faces are nearly symmetric, so a share of the mirror image stands in for the head turned the other way.
-Features shape(const Plane& logarithm) {
-  const Features seen = histograms(faces::blurred<3>(logarithm, 1), shape_columns, shape_rows, 0.3F);
+Features shape(const Plane& logarithm, Missing missing) {
+  const Features seen = histograms(faces::blurred<3>(logarithm, 1), missing, shape_columns, shape_rows, 0.3F);
   Features both(seen.size());
   for (int cell = 0; cell < shape_columns * shape_rows; ++cell) {
     const int opposite = cell + shape_columns - 1 - 2 * (cell % shape_columns);
@@ -45,11 +62,11 @@ Features shape(const Plane& logarithm) {
 }
 
 // Light multiplies the picture and varies slowly, so a band-pass filter on the logarithm removes it.
-Features texture(const Plane& logarithm) {
+Features texture(const Plane& logarithm, Missing missing) {
   Plane detail = faces::blurred<1>(logarithm, 0.5F);
   Plane light = faces::blurred<6>(detail, 2);
   values_of(detail) -= values_of(light);
-  return standardised(histograms(detail, detail.width / texture_cell, detail.height / texture_cell, 0.2F));
+  return standardised(histograms(detail, missing, detail.width / texture_cell, detail.height / texture_cell, 0.2F));
 }
 
 // From the darkest and brightest of six patches in the middle of the face: 1 up to a ratio of 2, and 0 from 4 on.
@@ -65,9 +82,10 @@ float evenness(const Plane& face) {
   return std::clamp(4 * patches.minCoeff() / patches.maxCoeff() - 1, 0.0F, 1.0F);
 }
 
+// Eight-bit grey pixels, if they are given, go through a table.
 void take_logarithm(Plane& face, const Array& stored) {
   const auto logarithm = [](const auto& values) { return (values + darkest).log(); };
-  if (stored.type() != Type::u8 || stored.channels() != 1) {
+  if (!stored || stored.type() != Type::u8 || stored.channels() != 1) {
     values_of(face) = logarithm(values_of(face));
     return;
   }
@@ -83,17 +101,21 @@ struct FaceFeatures {
   void describe(Schema& schema) {
     schema.option("texture", texture_weight, "Weight of fine texture, with shape as 1; more suits harsh light")
         .at_least(0.001);
+    schema.optional_input("missing", "Pixels to leave out");
   }
 
   void apply(Sample sample, Call /*call*/) const {
     Plane face(sample.key());
     if (std::min(face.width, face.height) < 16) throw Error("a face needs 16 pixels a side. Digitize it at 80x96");
     values_of(face) = values_of(face).max(0);
+    Missing missing = sample.find("missing").values<std::uint8_t>();
+    if (missing.size() != face.pixels.size()) missing = {};
+    if (!missing.empty()) faces::fill_smoothly(face, missing);
     const float shape_weight = evenness(face);
-    take_logarithm(face, sample.key());
+    take_logarithm(face, missing.empty() ? sample.key() : Array());
 
-    const Features coarse = std::sqrt(shape_weight) * shape(face);
-    const Features fine = std::sqrt(texture_weight) * texture(face);
+    const Features coarse = std::sqrt(shape_weight) * shape(face, missing);
+    const Features fine = std::sqrt(texture_weight) * texture(face, missing);
     Features both(coarse.size() + fine.size());
     both << coarse, fine;
 

@@ -43,6 +43,25 @@ Plane blurred(const Plane& plane, float sigma) {
   return result;
 }
 
+// Lets the known pixels diffuse into the missing ones, so that a gap has no edges of its own.
+inline void fill_smoothly(Plane& plane, std::span<const std::uint8_t> missing) {
+  std::vector<std::size_t> gap;
+  float total = 0;
+  for (std::size_t i = 0; i < missing.size(); ++i) {
+    if (missing[i] != 0)
+      gap.push_back(i);
+    else
+      total += plane.pixels[i];
+  }
+  if (gap.size() == missing.size()) throw Error("the mask touches every pixel of the face. Hide less.");
+  for (const std::size_t i : gap) plane.pixels[i] = total / static_cast<float>(missing.size() - gap.size());
+  constexpr int rounds = 30;
+  for (int round = 0; round < rounds; ++round) {
+    const Plane smooth = blurred<6>(plane, 2);
+    for (const std::size_t i : gap) plane.pixels[i] = smooth.pixels[i];
+  }
+}
+
 // Central differences, across and down.
 ENGRAM_SIMD inline std::pair<Plane, Plane> gradient(const Plane& plane) {
   Plane across(plane.width, plane.height);

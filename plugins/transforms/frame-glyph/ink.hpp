@@ -45,16 +45,34 @@ inline float commonest(const std::vector<float>& pixels, float lowest, float ran
   return static_cast<float>(sums[fullest] / counts[fullest]);
 }
 
+// The area of the smallest box that holds the known pixels.
+inline Index known_extent(std::span<const std::uint8_t> mask, Index width) {
+  const auto first = std::ranges::find(mask, 0) - mask.begin();
+  Index last = first;
+  Index left = width;
+  Index right = 0;
+  for (Index i = first; i < std::ssize(mask); ++i) {
+    if (mask[i] != 0) continue;
+    last = i;
+    left = std::min(left, i % width);
+    right = std::max(right, i % width);
+  }
+  return (last / width - first / width + 1) * (right - left + 1);
+}
+
 // Missing pixels hold no ink. Where they surround the glyph, as transparency does, they are all the paper there is.
+// But a rectangle of two shades has its own paper: a soft edge alone spans half of white at most.
 inline void fill_missing(Plane& picture, std::span<const std::uint8_t> mask) {
   std::vector<float> known;
   for (std::size_t i = 0; i < mask.size(); ++i) {
     if (mask[i] == 0) known.push_back(picture.pixels[i]);
   }
   if (known.empty()) throw Error("every pixel is missing");
+  const auto [darkest, lightest] = std::ranges::minmax(known);
+  const bool has_paper = lightest - darkest > 0.5F && known_extent(mask, picture.width) == std::ssize(known);
   const auto border = border_of(mask.data(), picture.width, picture.height);
   float paper = median(known);
-  if (2 * std::ranges::count(border, 0) < std::ssize(border)) paper = paper < 0.5F ? 1 : 0;
+  if (!has_paper && 2 * std::ranges::count(border, 0) < std::ssize(border)) paper = paper < 0.5F ? 1 : 0;
   for (std::size_t i = 0; i < mask.size(); ++i) {
     if (mask[i] != 0) picture.pixels[i] = paper;
   }
