@@ -219,7 +219,7 @@ void LocalFilters::leave_out(const Cells& cells, Index first, Index last, const 
     if (settings_.form == "position") return;
     // A lone image is cut in two, and each part answers for the other. Halves show how far a surface varies; an
     // object's halves have nothing in common, so it is cut like a chessboard.
-    const auto colour_of = [&, square = settings_.square](Index y, Index x) {
+    const auto colour_of = [&, square = settings_.chessboard](Index y, Index x) {
       return square > 0 ? (y / square + x / square) % 2 : static_cast<Index>(y >= height_ / 2);
     };
     std::array<std::vector<Index>, 2> colours;

@@ -18,7 +18,7 @@ struct Settings {
   double ridge = 0;
   int rank = 0;
   bool center = false;
-  int square = 0;
+  int chessboard = 0;
 };
 
 class LocalFilters {

@@ -24,8 +24,7 @@ struct Novelty {
         .at_least(0);
     schema.option("rank", settings.rank, "Remove only this many leading directions; 0 removes all").at_least(0);
     schema.option("center", settings.center, "Project about the mean instead of the origin");
-    schema
-        .option("square", settings.square, "A lone image is held out in chessboard squares of this side; 0, in halves")
+    schema.option("chessboard", settings.chessboard, "A lone image is held out in squares of this side; 0, in halves")
         .at_least(0);
     schema.optional_input("missing", "Positions to leave out");
     schema.pattern("novelty", "What the stored patterns do not explain, signed");

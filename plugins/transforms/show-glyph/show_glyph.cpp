@@ -6,11 +6,11 @@ namespace engram {
 struct ShowGlyph {
   static constexpr About about{.name = "show-glyph", .summary = "Shows a small recalled pattern as rows of # and ."};
   int largest = 64;
-  double middle = 0;
+  bool bipolar = false;
 
   void describe(Schema& schema) {
     schema.option("largest", largest, "Patterns higher or wider than this are not shown").at_least(0).adjustable();
-    schema.option("middle", middle, "The value between paper and ink: 0 for bipolar patterns, otherwise 0.5");
+    schema.option("bipolar", bipolar, "The recollection runs from -1 (off) to 1 (on), instead of from 0");
     schema.optional_input("recollection", "The recalled pattern");
     schema.field("recall", "The recalled pattern, a line a row: # is on, . is off and ? is undecided");
   }
@@ -19,6 +19,7 @@ struct ShowGlyph {
     const Array pattern = sample.find("recollection");
     if (!pattern || pattern.channels() != 1 || std::max(pattern.height(), pattern.width()) > largest) return;
     std::string text;
+    const double middle = bipolar ? 0 : white_of(pattern.type()) / 2;
     for (Index i = 0; i < pattern.size(); ++i) {
       const double value = pattern.number(i);
       if (value == middle)
