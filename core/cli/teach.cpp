@@ -67,9 +67,15 @@ struct Train : Teaching {
     check_destination(model_path);
     const Model model = Model::train(pipeline, inputs, options);
     model.save(model_path);
-    if (model.labels().size() == 1 && std::ranges::count(model.fields(), "nearest") > 0 && !inputs.label_by_file_name) {
-      print_message("every image has the label '" + model.labels().front() +
+    const std::vector<std::string> labels = model.labels();
+    const auto gives = [&](const char* field) { return std::ranges::count(model.fields(), field) > 0; };
+    if (labels.size() == 1 && gives("nearest") && !inputs.label_by_file_name) {
+      print_message("every image has the label '" + labels.front() +
                     "'. If the files are named after what they show, pass --labels filename.");
+    }
+    if (labels.size() > 1 && std::ranges::count(labels, "good") > 0 && gives("anomalous")) {
+      print_message(
+          "images outside the folder 'good' were learnt as good too. If they show defects, train without them.");
     }
     return conclude(model);
   }

@@ -91,20 +91,23 @@ struct Dual {
     return solve(overlaps.rowwise() - overlap_with_mean).array() + 1.0 / static_cast<double>(patterns.rows());
   }
 
-  // Refits each row with c_g = 0 for the patterns g of its source: c -= c_g (P_gg)⁺ P_g, where P = (G + ridge I)⁺.
-  void leave_out(Matrix& coefficients, std::span<const std::int32_t> left_out,
-                 std::span<const std::int32_t> sources) const {
+  // Refits each row with c_g = 0 for the patterns g of its picture and its copies: c -= c_g (P_gg)⁺ P_g, where P = (G +
+  // ridge I)⁺.
+  void leave_out(Matrix& coefficients, std::span<const Index> left_out, std::span<const Index> ids) const {
     parallel_for(coefficients.rows(), [&](Index row) {
-      const Index first = std::ranges::find(sources, left_out[row]) - sources.begin();
-      const Index count = std::ranges::count(sources, left_out[row]);
+      std::vector<Index> group;
+      for (Index i = 0; i < std::ssize(ids); ++i) {
+        if (ids[i] == left_out[row]) group.push_back(i);
+      }
+      const Index count = std::ssize(group);
       if (count == coefficients.cols()) coefficients.row(row).setZero();
       if (count == 0 || count == coefficients.cols()) return;
       Matrix units = Matrix::Zero(count, coefficients.cols());
-      units.middleCols(first, count).setIdentity();
+      for (Index i = 0; i < count; ++i) units(i, group[i]) = 1;
       const Matrix inverse_rows = solve(std::move(units));
-      const Matrix corner = whiten(inverse_rows.middleCols(first, count));
+      const Matrix corner = whiten(inverse_rows(Eigen::indexing::all, group));
       if (corner.rows() == 0) return;
-      const Matrix own = coefficients.block(row, first, 1, count);
+      const Matrix own = coefficients.row(row)(group);
       multiply(own, solve_whitened(corner, inverse_rows), coefficients.middleRows(row, 1), -1, 1);
     });
   }
@@ -255,7 +258,7 @@ MatrixOf<float> Projector::project(Batch batch, State state) const {
     const Batch stored = state.patterns();
     const Dual dual = Dual::stored_in(state);
     Matrix coefficients = dual.coefficients(all, stored.keys());
-    dual.leave_out(coefficients, batch.sources(), stored.sources());
+    dual.leave_out(coefficients, batch.ids(), stored.ids());
     return product<float>(coefficients, stored.keys());
   }
   if (!batch.has("missing")) return project(all, state);

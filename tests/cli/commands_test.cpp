@@ -30,6 +30,7 @@ TEST_F(Commands, MistakesGetOneLineAndStatus2) {
   expect_one_line(engram_cli({"trian"}), "'train'?");
   expect_one_line(engram_cli({"train", "olam", in, "-o", model, "--skipbad"}), "'--skip-bad'?");
   expect_one_line(engram_cli({"train", "olam", in, "-o", model, "--set", "olam.rige=1"}), "'ridge'?");
+  expect_one_line(engram_cli({"plugins", "olma"}), "'olam'?");
   expect_one_line(engram_cli({"train", "olam", in}), "--output");
   expect_one_line(engram_cli({"pipelines", "--format", "json"}), "'jsonl'?");
   fs::create_directory(scratch / "empty");
@@ -37,6 +38,17 @@ TEST_F(Commands, MistakesGetOneLineAndStatus2) {
   expect_one_line(engram_cli({"run", model, in}), "model.engram: cannot open");
   expect_one_line(engram_cli({"run", scratch / "in/a/1.pgm", in}), "not an Engram model");
   expect_one_line(engram_cli({"train", "olam", in, "-o", scratch / "in/a/1.pgm"}), "is not a model");
+}
+
+TEST_F(Commands, LikelySlipsAreNoted) {
+  ASSERT_EQ(train("projection").err, "");
+  EXPECT_TRUE(contains(engram_cli({"evaluate", model, in}).err, "not damaged"));
+  EXPECT_EQ(engram_cli({"evaluate", model, in, "--damage", "block"}).err, "");
+  EXPECT_EQ(engram_cli({"add", model, scratch.write("in/good/1.pgm", random_image(8, 8, 4))}).err, "");
+  EXPECT_TRUE(contains(engram_cli({"add", model, scratch / "in/a"}).err, "already held 2 of these 2"));
+  EXPECT_TRUE(contains(train("novelty").err, "learnt as good too"));
+  EXPECT_EQ(engram_cli({"train", "novelty", scratch / "in/good", "-o", model}).err, "");
+  EXPECT_TRUE(contains(train("photos").err, "every image was left out"));
 }
 
 TEST_F(Commands, EveryCommandsHelpHasExamples) {

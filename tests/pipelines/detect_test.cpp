@@ -178,6 +178,20 @@ TEST(Detect, AddAndForgetEqualRetraining) {
   }
 }
 
+TEST(Detect, CopiesOfTrainingImagesLeaveTheThresholdAsItWas) {
+  for (const auto& [name, draw, count] : {std::tuple{"parts", &plate, 1},
+                                          {"parts", &plate, 4},
+                                          {"parts", &plate, 15},
+                                          {"surfaces", &grain, 4},
+                                          {"novelty", &grain, 4}}) {
+    SCOPED_TRACE(testing::Message() << name << " " << count);
+    const Model once = Model::train(Pipeline::find(name), series(draw, 0, count));
+    Model twice = once;
+    twice.add(series(draw, 0, count));
+    EXPECT_NEAR(threshold(twice) / threshold(once), 1, std::string(name) == "surfaces" ? 0.15 : 1e-4);
+  }
+}
+
 TEST(Detect, ObeysAThresholdGivenAtTrainingOrLater) {
   const cv::Mat picture = stained(plate(100));
   const double own = score(inspect(plates(), picture));

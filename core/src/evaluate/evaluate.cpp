@@ -57,6 +57,7 @@ class Evaluation {
       if (!item.error.empty()) return fail(item);
       judge_->count(data, item);
       ++images_;
+      paired_ = paired_ || !listing[item.source.position].response.empty();
       trained_on_ += trained.contains(item.source.id) ? 1 : 0;
     });
   }
@@ -73,6 +74,10 @@ class Evaluation {
       note(fmt::format("the model was trained on {} of these {} images, which flatters the figures.", trained_on_,
                        images_));
     }
+    const bool from_files = listing.inputs().images.empty();
+    if (job_ == Job::reconstruction && from_files && !paired_ && options_.damage.empty() &&
+        listing.inputs().mask.empty())
+      note("the images were not damaged first. Pass --damage or --mask to measure how well they are restored.");
     Json summary{{"job", ""}, {"images", images_}, {"failed", failed_}};
     if (folds) summary["folds"] = *folds;
     if (!options_.damage.empty()) summary["damage"] = options_.damage;
@@ -104,6 +109,7 @@ class Evaluation {
   Index images_ = 0;
   Index trained_on_ = 0;
   Index failed_ = 0;
+  bool paired_ = false;
 };
 
 // Loaders may supply labels and hold many images in a file, so only reading tells what there is.

@@ -8,6 +8,8 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
+#include <unordered_set>
 #include <utility>
 
 namespace engram::host {
@@ -173,8 +175,17 @@ void Learner::calibrate(std::vector<Item> sample) {
   const std::span<Stage> stages = calibrating_stages(model_);
   if (stages.empty()) return;
   const Calls calls(model_, ENGRAM_PHASE_HELD_OUT);
-  const Store batch = batch_of(sample);
+  // A picture is held out only if its copies are too. So it is asked about once, and `copies` says how many there are.
+  std::unordered_set<Index> seen;
+  std::erase_if(sample, [&](const Item& item) { return !seen.insert(item.source.id).second; });
+  std::unordered_map<Index, std::int32_t> copies;
+  for (const Index id : model_.sources.ids) {
+    if (seen.contains(id)) ++copies[id];
+  }
+  Store batch = batch_of(sample);
   std::vector<Store*> samples = samples_of(sample);
+  batch.set("copies", column<std::int32_t>(sample, std::ssize(samples),
+                                           [&](const Item& item) { return copies[item.source.id]; }));
   for (Index row = 0; row < std::ssize(samples); ++row) take_row(batch, row, *samples[row]);
   calls.prepare(memory_);
   recall(memory_, calls, batch, samples);

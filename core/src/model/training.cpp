@@ -11,6 +11,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <unordered_set>
 #include <utility>
 
 namespace engram::host {
@@ -44,6 +45,15 @@ Json counts_of(const TrainingSet& set, const char* verb = nullptr) {
   if (verb != nullptr) counts[verb] = set.good();
   if (!set.complaints().empty()) counts["skipped"] = set.complaints().size();
   return counts;
+}
+
+void note_copies(const std::vector<Index>& held, std::span<const Index> added) {
+  const std::unordered_set<Index> known(held.begin(), held.end());
+  const Index copies = std::ranges::count_if(added, [&](Index id) { return known.contains(id); });
+  if (copies == 0) return;
+  note(fmt::format(
+      "the model already held {} of these {} images, and now has another copy. 'engram forget' removes one.", copies,
+      added.size()));
 }
 
 // Appends the next batch, enrolled. False at the end.
@@ -198,6 +208,7 @@ Model add(const ModelData& model, const Listing& listing, const TrainOptions& op
       for (; take(set, learner, items); discard(items)) learner.accumulate(items, 1);
       finish_update(*updated, learner);
     }
+    note_copies(model.sources.ids, std::span(updated->sources.ids).subspan(model.sources.ids.size()));
     return counts_of(set, "added");
   });
 }

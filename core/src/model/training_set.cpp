@@ -106,12 +106,13 @@ bool TrainingSet::accept(Item& item) {
     if (paired && has_responses_ == false) item.error = "it is paired with a response, but the other images are not.";
     if (!paired && has_responses_ == true) item.error = "it has no response. Pair each key with one in a CSV list.";
   }
-  if (!item.error.empty())
+  if (!item.error.empty()) {
     complaints_.push_back(printable(item.source.text() + ": " + item.error));
-  else if (use_ != Use::ids_only && !item.answered())
-    note(item.source.text() + ": left out, since " + drop_reason(item));
-  else
-    return true;
+    return false;
+  }
+  if (use_ == Use::ids_only || item.answered()) return true;
+  note(item.source.text() + ": left out, since " + drop_reason(item));
+  left_out_ = true;
   return false;
 }
 
@@ -134,9 +135,10 @@ std::vector<Item> TrainingSet::next() {
   }
 
   if (!complaints_.empty() && (!skip_bad_ || good_ == 0)) {
-    const char* remedy = good_ == 0 ? "" : " Replace or remove what is named, or pass --skip-bad to go on without it.";
+    const char* remedy = good_ == 0 ? "" : " Pass --skip-bad to go on without what is named.";
     throw Error(joined(complaints_, "\n") + remedy);
   }
+  if (good_ == 0 && left_out_) throw Error("every image was left out, so there is nothing to learn from.");
   if (good_ == 0) listing_.refuse_as_empty();
   return {};
 }

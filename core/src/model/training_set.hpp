@@ -46,6 +46,7 @@ class TrainingSet {
   std::optional<bool> has_responses_;
   std::vector<std::string> complaints_;
   Index good_ = 0;
+  bool left_out_ = false;
 };
 
 }  // namespace engram::host

@@ -143,12 +143,14 @@ void LocalFilters::apply(const engram::Batch& batch, const State& state, const e
     // A golden image has no others to be measured against.
     return answers.fill_map(static_cast<float>(settings_.golden));
   }
-  state.held_out() ? answer_held_out(cells, batch.sources(), state, answers) : answer(cells, state, answers);
+  state.held_out() ? answer_held_out(cells, batch, state, answers) : answer(cells, state, answers);
   if (by_position && settings_.slack > 0) forgive_misplacement(cells, state, answers);
 }
 
-void LocalFilters::answer_held_out(const Cells& cells, std::span<const std::int32_t> sources, const State& state,
+void LocalFilters::answer_held_out(const Cells& cells, const engram::Batch& batch, const State& state,
                                    Answers& answers) const {
+  const auto sources = batch.sources();
+  const auto copies = batch.get("copies").values<std::int32_t>();
   std::vector<Index> starts;
   for (Index i = 0; i < std::ssize(sources); ++i) {
     if (i == 0 || sources[i] != sources[i - 1]) starts.push_back(i);
@@ -156,10 +158,11 @@ void LocalFilters::answer_held_out(const Cells& cells, std::span<const std::int3
   starts.push_back(std::ssize(sources));
 
   if (settings_.form == "position" && settings_.ridge > 0 && settings_.rank == 0 && starts.size() > sources.size()) {
-    leave_one_out(cells, state, answers);
+    leave_one_out(cells, copies, state, answers);
   } else {
-    engram::parallel_for(std::ssize(starts) - 1,
-                         [&](Index i) { leave_out(cells, starts[i], starts[i + 1], state, answers); });
+    engram::parallel_for(std::ssize(starts) - 1, [&](Index i) {
+      leave_out(cells, starts[i], starts[i + 1], copies[starts[i]], state, answers);
+    });
   }
 }
 
@@ -189,18 +192,21 @@ void LocalFilters::answer_from(const Moments& moments, double lambda, const Cell
   answers.put(which, centred.cast<float>(), novelty.cast<float>());
 }
 
-// Sherman-Morrison. Without one of its n vectors, a position sees that vector c = n / (n − 1) times as far from the
-// mean, and the filter passes 1 / (1 − c h) times as much of it, where h = map² / (n λ) is the vector's leverage.
-void LocalFilters::leave_one_out(const Cells& cells, const State& state, Answers& answers) const {
+// Sherman-Morrison. Without the k copies of one of its n vectors, a position sees that vector c = n / (n − k) times as
+// far from the mean, and the filter passes 1 / (1 − c h) times as much of it, where h = k map² / (n λ) is their
+// leverage.
+void LocalFilters::leave_one_out(const Cells& cells, std::span<const std::int32_t> copies, const State& state,
+                                 Answers& answers) const {
   answer(cells, state, answers);
   const double lambda = state.get("lambda").number();
   const auto counts = state.matrix<double>("moments").rightCols(1);
   for (Index zone = 0; zone < std::ssize(zones_); ++zone) {
     const double n = counts(zone, 0);
-    if (n < 1.5) continue;
-    const double c = settings_.center ? n / (n - 1) : 1;
     for (const Index cell : cells.in(zones_[zone], 0, cells.keys().rows())) {
-      const double leverage = std::pow(answers.map(cell), 2) / (n * lambda);
+      const double k = copies[cell / (Index{height_} * width_)];
+      if (n - k < 0.5) continue;
+      const double c = settings_.center ? n / (n - k) : 1;
+      const double leverage = k * std::pow(answers.map(cell), 2) / (n * lambda);
       const double gain = 1 / std::max(1 - c * leverage, 1e-7);
       answers.novelty(cell) *= static_cast<float>(c * gain);
       answers.map(cell) *= static_cast<float>(c * std::sqrt(gain));
@@ -208,12 +214,13 @@ void LocalFilters::leave_one_out(const Cells& cells, const State& state, Answers
   }
 }
 
-// Answers patterns first to last - 1 from the sums less their own.
-void LocalFilters::leave_out(const Cells& cells, Index first, Index last, const State& state, Answers& answers) const {
+// Answers patterns first to last - 1 from the sums less their own and their copies'.
+void LocalFilters::leave_out(const Cells& cells, Index first, Index last, double copies, const State& state,
+                             Answers& answers) const {
   const double lambda = state.get("lambda").number();
   const auto moments_in = [&](const Zone& zone) { return Moments::of(cells.vectors(cells.in(zone, first, last))); };
   Moments others = pooled(state);
-  others.sums -= moments_in({0, height_, 0, width_}).sums;
+  others.sums -= copies * moments_in({0, height_, 0, width_}).sums;
 
   if (others.empty()) {
     if (settings_.form == "position") return;
@@ -233,7 +240,7 @@ void LocalFilters::leave_out(const Cells& cells, Index first, Index last, const 
   if (zones_.size() == 1) return answer_from(others, lambda, cells, cells.in(zones_[0], first, last), answers);
   for (Index zone = 0; zone < std::ssize(zones_); ++zone) {
     Moments rest = stored(state, zone);
-    rest.sums -= moments_in(zones_[zone]).sums;
+    rest.sums -= copies * moments_in(zones_[zone]).sums;
     answer_from(steadied(std::move(rest), others, zones_[zone]), lambda, cells, cells.in(zones_[zone], first, last),
                 answers);
   }

@@ -39,13 +39,15 @@ class LocalFilters {
   Row origin(const Moments& moments) const;
   Matrix filter(const Matrix& covariance, double lambda) const;
 
-  void answer_held_out(const Cells& cells, std::span<const std::int32_t> sources, const engram::State& state,
+  void answer_held_out(const Cells& cells, const engram::Batch& batch, const engram::State& state,
                        Answers& answers) const;
   void answer(const Cells& cells, const engram::State& state, Answers& answers) const;
   void answer_from(const Moments& moments, double lambda, const Cells& cells, const std::vector<Index>& which,
                    Answers& answers) const;
-  void leave_one_out(const Cells& cells, const engram::State& state, Answers& answers) const;
-  void leave_out(const Cells& cells, Index first, Index last, const engram::State& state, Answers& answers) const;
+  void leave_one_out(const Cells& cells, std::span<const std::int32_t> copies, const engram::State& state,
+                     Answers& answers) const;
+  void leave_out(const Cells& cells, Index first, Index last, double copies, const engram::State& state,
+                 Answers& answers) const;
   void put_steepness(const engram::StateWriter& state) const;
   void forgive_misplacement(const Cells& cells, const engram::State& state, Answers& answers) const;
 

@@ -16,7 +16,8 @@ inline double exceeded_at_rate(std::vector<double> scores, double rate) {
     const auto above = static_cast<std::size_t>(rank);
     return std::lerp(scores[above - 1], scores[std::min(above, scores.size() - 1)], rank - std::floor(rank));
   }
-  const std::size_t half = scores.size() / 2;
+  // Two images are held out against each other, which is one measurement.
+  const std::size_t half = scores.size() == 2 ? 0 : scores.size() / 2;
   double excess = scores[half] / 10;
   for (std::size_t i = 0; i < half; ++i) excess += scores[i] - scores[half];
   return scores[0] - excess / static_cast<double>(half + 1) * std::log(rank);
