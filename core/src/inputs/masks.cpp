@@ -67,7 +67,7 @@ Masks::Masks(const std::string& path) : path_(path) {
     if (about(path, [&] { return Loaders().open(path, true)->count(); }) > 1) return;
     shared_ = load_mask(path);
     if (hides_everything(shared_.view))
-      throw Error(path + ": the mask hides every pixel. Non-zero means missing, so known pixels must be black.");
+      throw Error(path + ": the mask hides every pixel. Non-zero means missing, so known pixels must be opaque black.");
     return;
   }
   const Inputs folder{{path}};

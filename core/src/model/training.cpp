@@ -147,6 +147,43 @@ std::shared_ptr<ModelData> updatable_copy(const ModelData& model) {
   return model.clone(model.stages.resolved());
 }
 
+struct Departure {
+  std::vector<bool> leaving;           // for each source
+  std::vector<std::string> strangers;  // a complaint for each input that is none of them
+  Json counts;
+};
+
+// Matches the inputs with the model's sources. A model of sums subtracts them on the way.
+Departure find_leaving(ModelData& model, Learner& learner, const Listing& listing, const TrainOptions& options,
+                       Use use) {
+  std::multimap<Index, std::int32_t> held;
+  for (const Index id : model.sources.ids) held.emplace(id, held.size());
+  std::vector<bool> leaving(held.size());
+  std::vector<std::string> strangers;
+
+  TrainingSet set(model, listing, options, use);
+  for (std::vector<Item> items = set.next(); !items.empty(); items = set.next()) {
+    for (Item& item : items) {
+      // Of several copies of a picture, the one with the same label leaves first.
+      auto [copy, end] = held.equal_range(item.source.id);
+      const auto same = std::find_if(copy, end, [&](const auto& pair) {
+        return model.labels[model.sources.labels[pair.second]] == item.source.label;
+      });
+      if (same != end) copy = same;
+      if (copy == end) {
+        strangers.push_back(printable(item.source.text()) +
+                            ": the model does not hold this image. Nothing was forgotten.");
+        continue;
+      }
+      item.ordinal = copy->second;
+      leaving[item.ordinal] = true;
+      held.erase(copy);
+    }
+    if (strangers.empty() && !model.keeps_patterns()) learner.accumulate(items, -1);
+  }
+  return {leaving, strangers, counts_of(set, "forgotten")};
+}
+
 void drop_sources(ModelData& model, Learner& learner, const std::vector<bool>& leaving) {
   if (std::ranges::count(leaving, false) == 0)
     throw Error("that would leave the model with no image. Delete the file instead.");
@@ -216,34 +253,14 @@ Model add(const ModelData& model, const Listing& listing, const TrainOptions& op
 Model forget(const ModelData& model, const Listing& listing, const TrainOptions& options) {
   const auto updated = updatable_copy(model);
   return teach(updated, [&](Learner& learner) {
-    std::multimap<Index, std::int32_t> held;
-    for (const Index id : model.sources.ids) held.emplace(id, held.size());
-    std::vector<bool> leaving(held.size());
-    std::vector<std::string> strangers;
-
-    TrainingSet set(*updated, listing, options, model.keeps_patterns() ? Use::ids_only : Use::patterns);
-    for (std::vector<Item> items = set.next(); !items.empty(); items = set.next()) {
-      for (Item& item : items) {
-        // Of several copies of a picture, the one with the same label leaves first.
-        auto [copy, end] = held.equal_range(item.source.id);
-        const auto same = std::find_if(copy, end, [&](const auto& pair) {
-          return model.labels[model.sources.labels[pair.second]] == item.source.label;
-        });
-        if (same != end) copy = same;
-        if (copy == end) {
-          strangers.push_back(printable(item.source.text()) +
-                              ": the model does not hold this image. Nothing was forgotten.");
-          continue;
-        }
-        item.ordinal = copy->second;
-        leaving[item.ordinal] = true;
-        held.erase(copy);
-      }
-      if (strangers.empty() && !model.keeps_patterns()) learner.accumulate(items, -1);
-    }
-    if (!strangers.empty()) throw Error(joined(strangers, "\n"));
-    drop_sources(*updated, learner, leaving);
-    return counts_of(set, "forgotten");
+    Departure departure =
+        find_leaving(*updated, learner, listing, options, model.keeps_patterns() ? Use::ids_only : Use::patterns);
+    // Only the transforms can tell an image that training left out, such as a photo with no face, from a wrong one.
+    if (!departure.strangers.empty() && model.keeps_patterns())
+      departure = find_leaving(*updated, learner, listing, options, Use::patterns);
+    if (!departure.strangers.empty()) throw Error(joined(departure.strangers, "\n"));
+    drop_sources(*updated, learner, departure.leaving);
+    return departure.counts;
   });
 }
 

@@ -3,6 +3,7 @@
 
 #include <engram/memory.hpp>
 
+#include <algorithm>
 #include <functional>
 #include <map>
 
@@ -12,8 +13,9 @@ using Rows = std::vector<Index>;
 using Eigen::indexing::all;
 
 // The rows that share each value, in order of value.
-inline std::vector<Rows> groups_of(std::span<const std::int32_t> values) {
-  std::map<std::int32_t, Rows> rows;
+template <class Values>
+std::vector<Rows> groups_of(const Values& values) {
+  std::map<Index, Rows> rows;
   for (Index i = 0; i < std::ssize(values); ++i) rows[values[i]].push_back(i);
   std::vector<Rows> groups;
   groups.reserve(rows.size());
@@ -43,12 +45,13 @@ struct LeaveOut {
   }
 };
 
-// The rows whose class has another image. Leaving out any other row says nothing about the memory.
+// The rows whose class has another image, not just a copy. Leaving out any other row says nothing about the memory.
 inline Rows rows_with_company(const Batch& batch) {
-  const auto sources = batch.sources();
+  const auto ids = batch.ids();
   Rows found;
   for (const Rows& rows : groups_of(batch.labels())) {
-    if (sources[rows.front()] != sources[rows.back()]) found.insert(found.end(), rows.begin(), rows.end());
+    const auto differs = [&](Index row) { return ids[row] != ids[rows.front()]; };
+    if (std::ranges::any_of(rows, differs)) found.insert(found.end(), rows.begin(), rows.end());
   }
   return found;
 }

@@ -110,13 +110,13 @@ class Olam {
     return answers;
   }
 
-  // Tries the memory on its own patterns: each without its image, and for strangers each without its class.
+  // Tries the memory on its own patterns: each without its image and its copies, and for strangers each without its
+  // class.
   void judge(const std::optional<LeaveOut>& leave_out, const Batch& batch, Matrix responses, const StateWriter& state) {
     held_out_rows_.clear();
     if (!leave_out) return;
-    const std::vector<Rows> images = groups_of(batch.sources());
-    held_out_ = scores_of(leave_out->answers(responses, images), settings_, state);
-    for (const Rows& rows : images) held_out_rows_[batch.sources()[rows[0]]] = rows;
+    held_out_ = scores_of(leave_out->answers(responses, groups_of(batch.ids())), settings_, state);
+    for (const Rows& rows : groups_of(batch.sources())) held_out_rows_[batch.sources()[rows[0]]] = rows;
     if (!settings_.classifies()) return;
 
     const Rows judged = rows_with_company(batch);

@@ -40,9 +40,9 @@ inline double choose_ridge(const Matrix& gram, const Matrix& responses, const Ba
   int step = -4;
 
   const Rows rows = rows_for_ridge(batch, settings.classifies());
-  std::vector<std::int32_t> sources;
-  for (const Index row : rows) sources.push_back(batch.sources()[row]);
-  const std::vector<Rows> images = groups_of(sources);
+  std::vector<Index> ids;
+  for (const Index row : rows) ids.push_back(batch.ids()[row]);
+  const std::vector<Rows> images = groups_of(ids);
   if (images.size() < 2) return ridge_at(step);
 
   const Matrix part = gram(rows, rows);

@@ -195,7 +195,7 @@ TEST(Olam, SixBinaryOutputsNameSixtyFourClasses) {
   EXPECT_EQ(accuracy(model, images), 1);
 }
 
-TEST(Olam, LeaveOneOutEqualsTrainingWithoutEachImage) {
+TEST(Olam, LeaveOneOutEqualsTrainingWithoutEachImageAndItsCopies) {
   for (const auto& [options, side] : {std::pair("ridge = 0", 8),
                                       {"ridge = 0\ncenter = true", 8},
                                       {"ridge = 0.3", 4},
@@ -207,7 +207,7 @@ TEST(Olam, LeaveOneOutEqualsTrainingWithoutEachImage) {
     double right = 0;
     for (Index i = 0; i < std::ssize(images); ++i) {
       Images others = images;
-      others.erase(others.begin() + i);
+      std::erase_if(others, [&](const Image& other) { return other.pixels.data() == images[i].pixels.data(); });
       right += accuracy(trained(options, others), {images[i]});
     }
     EXPECT_LT(right, 33) << options;

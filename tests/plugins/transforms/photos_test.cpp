@@ -109,6 +109,10 @@ TEST_F(Photos, WithSeveralFacesOrNoneAreLeftOutOfTrainingByName) {
   EXPECT_TRUE(contains(training.err, "couple.ppm: left out, since it shows 2 faces"));
   EXPECT_TRUE(contains(training.err, "wall.ppm: left out, since no face"));
   EXPECT_EQ(Model::load(model).run(probe).at(0).json(), before);
+
+  // The folder that taught a person also removes them.
+  EXPECT_EQ(engram_cli({"forget", model, scratch / "people/train/ana"}).status, 0);
+  EXPECT_EQ(Model::load(model).labels().front(), "finn");
 }
 
 TEST_F(Photos, MayHaveAnyDepthOrShape) {
