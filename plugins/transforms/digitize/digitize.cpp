@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <map>
+#include <set>
 
 namespace engram::digitize {
 namespace {
@@ -38,6 +39,8 @@ struct Digitize {
   std::string code = "intensity";
   std::optional<int> response_width;
   std::optional<int> response_height;
+  std::optional<double> black;
+  std::optional<double> white;
   bool guessed_grey = false;
 
   void describe(Schema& schema) {
@@ -52,6 +55,8 @@ struct Digitize {
         .one_of("intensity|binary|bipolar");
     schema.option("response_width", response_width, "Width of paired responses").between(1, longest_side);
     schema.option("response_height", response_height, "Height of paired responses").between(1, longest_side);
+    schema.option("black", black, "The value that is black in float images; auto suits the first training images");
+    schema.option("white", white, "The value that is white in them; equal to black, each file keeps its own scale");
     schema.optional_input("mask", "Missing pixels");
     schema.pattern("missing", "The mask on the pattern's grid, if there is one");
   }
@@ -60,6 +65,7 @@ struct Digitize {
     if (levels == 1) throw Error("one grey level leaves nothing to learn. Set levels to 2 or more.");
     resolve_size(samples, "key", height, width);
     resolve_size(samples, "response", response_height, response_width);
+    resolve_scale(samples);
     if (color) return;
     color = std::ranges::any_of(samples, [](const Sample& sample) { return sample.key().channels() == 3; }) ? "color"
                                                                                                             : "grey";
@@ -73,6 +79,9 @@ struct Digitize {
     }
     if (key.channels() != 1 && key.channels() != 3)
       throw Error("it needs an image, so it must stand before the features.");
+    if (white > black && sample.image().type() == Type::f32) {
+      std::ranges::copy(std::array{*black, *white}, sample.put<double>("range", {2}).begin());
+    }
     const int rows = height.value_or(key.height());
     const int cols = width.value_or(key.width());
     const Array missing = mark_missing(sample, rows, cols);
@@ -85,6 +94,22 @@ struct Digitize {
   }
 
  private:
+  // Files that disagree about their scale took it from their own values. Measurements compare only on a common one.
+  void resolve_scale(Samples samples) {
+    std::set<double> blacks;
+    std::set<double> whites;
+    for (const Sample& sample : samples) {
+      if (sample.image().type() != Type::f32) continue;
+      const Array range = sample.find("range");
+      blacks.insert(range ? range.number(0) : 0);
+      whites.insert(range ? range.number(1) : 1);
+    }
+    const bool common = !whites.empty() && (black || white || blacks.size() > 1 || whites.size() > 1);
+    black = black.value_or(common ? *blacks.begin() : 0);
+    white = white.value_or(common ? *whites.rbegin() : 0);
+    if (white < black) throw Error("white is below black. Set both.");
+  }
+
   void resolve_size(Samples samples, const char* name, std::optional<int>& rows, std::optional<int>& cols) const {
     const auto usual = usual_size(samples, name);
     if (!usual) return;

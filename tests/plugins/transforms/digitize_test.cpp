@@ -47,6 +47,18 @@ TEST(Digitize, AutomaticColourNeverDropsATrainingImagesColourInSilence) {
   EXPECT_TRUE(contains(error_of([&] { digitized(colour, "color = 'auto'", training); }), "digitize.color=color"));
 }
 
+TEST(Digitize, MeasurementsShareOneScaleSoAHotPixelChangesNoOther) {
+  const Scratch scratch;
+  const auto measured = [&](const std::string& name, std::array<float, 2> values) {
+    std::string header = "{'descr': '<f4', 'fortran_order': False, 'shape': (1, 2), }";
+    header.resize(118, ' ');
+    return scratch.write(name, std::string("\x93NUMPY\x01\x00\x76\x00", 10) + header +
+                                   std::string(reinterpret_cast<const char*>(values.data()), sizeof values));
+  };
+  const Model model = Model::train(Pipeline::find("olam"), {{measured("a.npy", {500, 800}), measured("b.npy", {500, 1000})}});
+  EXPECT_EQ(model.run({{measured("hot.npy", {500, 4000})}}).at(0).array("key").floats(), (std::vector<float>{0.5F, 4}));
+}
+
 TEST(Digitize, LevelsAndCodes) {
   const Image ramp = row_of({0, 63, 64, 127, 128, 255});
   const auto key = [&](const char* options) { return digitized(ramp, options).array("key").floats(); };
