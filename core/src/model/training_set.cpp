@@ -138,7 +138,7 @@ std::vector<Item> TrainingSet::next() {
     const char* remedy = good_ == 0 ? "" : " Pass --skip-bad to go on without what is named.";
     throw Error(joined(complaints_, "\n") + remedy);
   }
-  if (good_ == 0 && left_out_) throw Error("every image was left out, so nothing was changed.");
+  if (good_ == 0 && left_out_) throw AllLeftOut("every image was left out, so nothing was changed.");
   if (good_ == 0) listing_.refuse_as_empty();
   return {};
 }

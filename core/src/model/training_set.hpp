@@ -12,6 +12,11 @@ std::vector<std::string> pattern_arrays(const ModelData& model);
 // The stages after the memory, up to the last one that learns.
 std::span<Stage> calibrating_stages(ModelData& model);
 
+// The transforms dropped every image.
+struct AllLeftOut : Error {
+  using Error::Error;
+};
+
 class TrainingSet {
  public:
   enum class Use : std::uint8_t {
