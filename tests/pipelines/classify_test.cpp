@@ -149,6 +149,17 @@ TEST(Faces, ASinglePhotoIsRecognisedAndABlankOneIsNot) {
   EXPECT_EQ(records.at(1).text("nearest"), std::nullopt);
 }
 
+TEST(Faces, HaveTheSamePatternInTenOrTwelveBitsOfSixteen) {
+  const Image photo = random_image(96, 80, 1, "ana");
+  const Model model = trained("faces", {.images = {photo}});
+  const auto key_of = [&](const Image& image) { return model.run({.images = {image}}).at(0).array("key").floats(); };
+  for (const int gain : {4, 16}) {
+    cv::Mat deep;
+    mat_of(photo.pixels).convertTo(deep, CV_16U, gain);
+    EXPECT_LE(cv::norm(key_of(from_mat(deep)), key_of(photo), cv::NORM_INF), 2) << gain;
+  }
+}
+
 TEST(Faces, DoNotDependOnWhatAMaskHides) {
   const Image photo = random_image(48, 40, 1, "ana");
   const Model model = trained("faces", {.images = {photo}});

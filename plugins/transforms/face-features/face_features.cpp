@@ -82,6 +82,12 @@ float evenness(const Plane& face) {
   return std::clamp(4 * patches.minCoeff() / patches.maxCoeff() - 1, 0.0F, 1.0F);
 }
 
+// Twelve bits or fewer in a 16-bit file would all count as shadow beside `darkest`. This gain fills the unused bits.
+float gain_for_depth(Plane& face) {
+  const float unused_bits = std::floor(-std::log2(std::max(values_of(face).maxCoeff(), 1.0F / 256)));
+  return unused_bits >= 4 ? std::exp2(unused_bits) : 1;
+}
+
 // Eight-bit grey pixels, if they are given, go through a table.
 void take_logarithm(Plane& face, const Array& stored) {
   const auto logarithm = [](const auto& values) { return (values + darkest).log(); };
@@ -108,6 +114,7 @@ struct FaceFeatures {
     Plane face(sample.key());
     if (std::min(face.width, face.height) < 16) throw Error("a face needs 16 pixels a side. Digitize it at 80x96");
     values_of(face) = values_of(face).max(0);
+    if (sample.key().type() != Type::u8) values_of(face) *= gain_for_depth(face);
     Missing missing = sample.find("missing").values<std::uint8_t>();
     if (missing.size() != face.pixels.size()) missing = {};
     if (!missing.empty()) faces::fill_smoothly(face, missing);
