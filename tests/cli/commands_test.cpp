@@ -125,6 +125,11 @@ TEST_F(Commands, StandardInputIsAnsweredBeforeItEnds) {
   EXPECT_EQ(records[2].text("label"), "a");
 }
 
+TEST_F(Commands, LabelsThatDifferOnlyInCaseAreNamed) {
+  const std::string list = scratch.write("list.csv", "in/a/1.pgm,Ana\nin/a/1.pnm,ana\nin/b/1.pgm,ben\n");
+  EXPECT_TRUE(contains(engram_cli({"train", "olam", list, "-o", model}).err, "'Ana' and 'ana' are separate labels"));
+}
+
 TEST_F(Commands, AnomaliesFailOnRequest) {
   ASSERT_EQ(train("novelty").status, 0);
   const std::string strange = scratch.write("strange.pgm", random_image(8, 8, 9));

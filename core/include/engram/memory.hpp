@@ -43,6 +43,7 @@ class Batch : public Store {
   std::span<const std::int32_t> labels() const { return get("label").values<std::int32_t>(); }
   std::span<const std::int32_t> sources() const { return get("source").values<std::int32_t>(); }
   // A hash of the source's pixels: the same whatever the order of the inputs.
+  // Held-out batches ask about each distinct picture once, and `copies` (i32) says how many the model holds.
   std::span<const Index> ids() const { return get("id").values<Index>(); }
 };
 

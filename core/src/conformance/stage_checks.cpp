@@ -4,6 +4,7 @@
 #include "conformance/subject.hpp"
 #include "host/catalogue.hpp"
 #include "model/model_data.hpp"
+#include "model/training_set.hpp"
 #include "system/threads.hpp"
 
 #include <fmt/format.h>
@@ -137,12 +138,13 @@ class StageTrial {
       }
       const auto has_output = [](const Item& item) { return item.answered() && !item.samples.front().arrays.empty(); };
       if (std::ranges::none_of(std::span(answers_).first(usual), has_output)) throw Skipped{nothing_to_check};
+    } catch (const host::AllLeftOut&) {
+      throw Skipped{nothing_to_check};
     } catch (const Error& error) {
       const std::string reason = error.what();
       const bool lacks_installed_file = reason.find(host::data_folder()) != std::string::npos;
       if (lacks_installed_file || !subject_->setting().stand_ins.empty())
         throw Skipped{reason.substr(0, reason.find('\n'))};
-      if (reason.starts_with("no images")) throw Skipped{nothing_to_check};
       throw;
     }
   }

@@ -19,6 +19,16 @@ namespace {
 
 using Use = TrainingSet::Use;
 
+// Single letters are left alone, since A and a are different characters.
+void note_labels_differing_in_case(const std::vector<std::string>& labels) {
+  std::map<std::string, std::string_view> spellings;
+  for (const std::string& label : labels) {
+    const auto [first, is_new] = spellings.try_emplace(lower_case(label), label);
+    if (is_new || label.size() == 1) continue;
+    note(fmt::format("'{}' and '{}' are separate labels. If they are one, spell them alike.", first->second, label));
+  }
+}
+
 // Runs a job on a model, and says what to do if memory runs out.
 Model teach(const std::shared_ptr<ModelData>& model, const std::function<Json(Learner&)>& job) {
   Learner learner(*model);
@@ -32,6 +42,7 @@ Model teach(const std::shared_ptr<ModelData>& model, const std::function<Json(Le
     throw Error(error.what() + model->stages.size_remedy());
   }
   if (!model->keeps_patterns()) model->sources.paths.clear();
+  note_labels_differing_in_case(model->labels);
   Json summary{{"images", model->sources.ids.size()}, {"labels", model->labels.size()}};
   summary.update(counts);
   summary.update(learner.findings());
