@@ -23,28 +23,32 @@ struct Tents {
   }
 };
 
-ENGRAM_SIMD void split_directions(const float* __restrict across, const float* __restrict down, Index count,
-                                  float contrast, float* __restrict out) {
-  for (Index i = 0; i < count; ++i, out += directions) {
-    const float gain = 1 / (std::sqrt(across[i] * across[i] + down[i] * down[i]) + contrast);
-    const auto parts = split_gradient(across[i] * gain, down[i] * gain);
-    for (int d = 0; d < directions; ++d) out[d] = parts[d];
+// Shares a row's edges between two consecutive bands. A band has one run of `count` sums for each direction.
+ENGRAM_SIMD void share_row(const float* across, const float* down, Index count, float contrast, float next,
+                           float* bands) {
+#pragma GCC ivdep
+  for (Index x = 0; x < count; ++x) {
+    const float gain = 1 / (std::sqrt(across[x] * across[x] + down[x] * down[x]) + contrast);
+    const auto parts = split_gradient(across[x] * gain, down[x] * gain);
+    for (Index d = 0; d < directions; ++d) {
+      bands[d * count + x] += (1 - next) * parts[d];
+      bands[(directions + d) * count + x] += next * parts[d];
+    }
   }
 }
 
-// Shares `count` values between two consecutive runs of that length.
-inline void share(const float* __restrict values, Index count, float next, float* __restrict sums) {
-  for (Index i = 0; i < count; ++i) sums[i] += (1 - next) * values[i];
-  for (Index i = 0; i < count; ++i) sums[count + i] += next * values[i];
-}
-
-ENGRAM_SIMD void share_row(const float* values, Index count, float next, float* sums) {
-  share(values, count, next, sums);
-}
-
-ENGRAM_SIMD void share_pixels(const float* values, const Tents& tents, float* sums) {
-  for (Index x = 0; x < std::ssize(tents.cell); ++x) {
-    share(values + x * directions, directions, tents.next[x], sums + Index{tents.cell[x]} * directions);
+// Shares each column of a band between two consecutive cells.
+ENGRAM_SIMD void share_columns(const float* __restrict band, const Tents& tents, float* __restrict pixels,
+                               float* __restrict cells) {
+  const Index count = std::ssize(tents.cell);
+  for (Index x = 0; x < count; ++x) {
+    for (Index d = 0; d < directions; ++d) pixels[x * directions + d] = band[d * count + x];
+  }
+  for (Index x = 0; x < count; ++x, pixels += directions) {
+    float* sums = cells + Index{tents.cell[x]} * directions;
+    const float next = tents.next[x];
+    for (Index d = 0; d < directions; ++d) sums[d] += (1 - next) * pixels[d];
+    for (Index d = 0; d < directions; ++d) sums[directions + d] += next * pixels[d];
   }
 }
 
@@ -57,18 +61,18 @@ std::vector<float> orientation_histograms(const Plane& across, const Plane& down
   const Tents vertical(across.height, rows);
 
   const Index length = Index{across.width} * directions;
-  std::vector<float> line(length);
   std::vector<float> bands((rows + 2) * length);
   for (int y = 0; y < across.height; ++y) {
-    split_directions(across.row(y), down.row(y), across.width, contrast, line.data());
-    share_row(line.data(), length, vertical.next[y], &bands[vertical.cell[y] * length]);
+    share_row(across.row(y), down.row(y), across.width, contrast, vertical.next[y], &bands[vertical.cell[y] * length]);
   }
 
   std::vector<float> histograms(Index{rows} * columns * directions);
+  std::vector<float> pixels(length);
+  std::vector<float> line;
   float* out = histograms.data();
   for (int row = 1; row <= rows; ++row) {
     line.assign(Index{columns + 2} * directions, 0);
-    share_pixels(&bands[row * length], horizontal, line.data());
+    share_columns(&bands[row * length], horizontal, pixels.data(), line.data());
     for (Index column = 1; column <= columns; ++column) {
       const float scale = 1 / (vertical.area[row] * horizontal.area[column]);
       for (int d = 0; d < directions; ++d) *out++ = std::sqrt(line[column * directions + d] * scale);

@@ -24,13 +24,14 @@ class Walk {
     root_ = fs::canonical(root, unreadable);
   }
 
-  void enter(const std::string& folder) {
+  // `real` is the folder's path without links, or empty if that is not known yet.
+  void enter(const std::string& folder, fs::path real = {}) {
     std::error_code failure;
-    const fs::path real = fs::canonical(folder, failure);
+    if (real.empty()) real = fs::canonical(folder, failure);
     if (!failure && !visited_.insert(real).second) return;
 
     FolderContents contents{folder, {}};
-    std::vector<std::string> folders;
+    std::vector<std::pair<std::string, bool>> folders;  // and whether each is a link
     for (fs::directory_iterator entry(folder, failure); !failure && entry != fs::directory_iterator();
          entry.increment(failure)) {
       const fs::path name = entry->path().filename();
@@ -39,14 +40,14 @@ class Walk {
       if (!entry->is_directory(dangling)) {
         contents.files.push_back(name);
       } else if (!fs::exists(entry->path() / output_marker, dangling) && !leads_back(*entry, real)) {
-        folders.push_back(name);
+        folders.emplace_back(name, entry->is_symlink(dangling));
       }
     }
     contents.readable = !failure;
     std::ranges::sort(contents.files);
     std::ranges::sort(folders);
     visit_(contents);
-    for (const std::string& name : folders) enter(folder + name + '/');
+    for (const auto& [name, is_link] : folders) enter(folder + name + '/', is_link ? fs::path() : real / name);
   }
 
  private:

@@ -16,7 +16,10 @@ std::string with_slash(const std::string& folder) {
 }
 
 std::string folder_name(const std::string& folder) {
-  return fs::absolute(with_slash(folder) + ".").lexically_normal().parent_path().filename();
+  const fs::path inside = with_slash(folder) + ".";
+  std::string name = inside.parent_path().filename();
+  if (!name.empty() && name != "." && name != "..") return name;
+  return fs::absolute(inside).lexically_normal().parent_path().filename();
 }
 
 // A .txt file may also be an image or a README, so it is a list only if it names files.
