@@ -109,6 +109,7 @@ Reader::Opened Reader::open(Index position, const Step& step) const {
 }
 
 void Reader::open_more(const Step& step, Index most) {
+  spent_ = {};
   std::vector<Opened> batch(std::min(most, listing_.size() - position_));
   const auto caller = std::this_thread::get_id();
   batch.resize(fill_batch(std::ssize(batch), [&](Index i) {
@@ -139,8 +140,10 @@ std::vector<Item> Reader::next(const Step& step, Index most) {
 
     Opened& many = opened_.front();
     const Entry entry = listing_[many.position];
+    items.swap(spent_);
     items.resize(std::min(most, many.file->count() - many.next));
     items.resize(fill_batch(std::ssize(items), [&](Index i) {
+      std::exchange(items[i], {});  // unlike assignment, this frees the strings too
       if (wanted(many.position, many.next + i))
         items[i] = read(entry, many.position, many.file.get(), many.next + i, step);
       return items[i].bytes();

@@ -7,6 +7,7 @@
 #include "inputs/masks.hpp"
 
 #include <deque>
+#include <utility>
 
 namespace engram::host {
 
@@ -20,6 +21,9 @@ class Reader {
   // Up to `most` items, each with one sample and then passed to `step` on the thread that decoded it. The batch ends
   // early once its samples are large. Empty at the end.
   std::vector<Item> next(const Step& step, Index most = usual_batch);
+  // Takes back a finished batch. Each item is freed just before its successor is made, by the same thread, which keeps
+  // the allocator on its fast path when there are many small images.
+  void recycle(std::vector<Item>& items) { spent_ = std::exchange(items, {}); }
   // About how many items the whole listing has, from the files opened so far.
   Index expected_items() const;
 
@@ -44,6 +48,7 @@ class Reader {
   Companions responses_;
   Progress progress_;
   std::deque<Opened> opened_;
+  std::vector<Item> spent_;
   Index position_ = 0;
   Index items_seen_ = 0;
 };

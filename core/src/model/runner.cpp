@@ -66,6 +66,7 @@ Index Runner::run(const Listing& listing, const Receiver& receive) {
     parallel_for(std::ssize(items), [&](Index i) { items[i].attempt([&] { complete(items[i]); }); });
     model_.refuse_if_damaged();
     for (Item& item : items) deliver(item, receive);
+    reader.recycle(items);
   }
 }
 

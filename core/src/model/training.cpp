@@ -6,7 +6,6 @@
 #include "model/training_set.hpp"
 #include "system/memory.hpp"
 #include "system/text.hpp"
-#include "system/threads.hpp"
 
 #include <fmt/format.h>
 
@@ -77,15 +76,6 @@ bool take(TrainingSet& set, Learner& learner, std::vector<Item>& items) {
   return true;
 }
 
-// Freeing many small patterns takes long enough to share out.
-void discard(std::vector<Item>& items) {
-  const Index parts = thread_count();
-  parallel_for(parts, [&](Index part) {
-    for (Index i = part * std::ssize(items) / parts; i < (part + 1) * std::ssize(items) / parts; ++i) items[i] = {};
-  });
-  items.clear();
-}
-
 // Appends to `items` until the set ends. False if they outgrow the plan first.
 bool gather(TrainingSet& set, Learner& learner, std::vector<Item>& items, const engram_plan& plan) {
   Index patterns = 0;
@@ -99,7 +89,7 @@ bool gather(TrainingSet& set, Learner& learner, std::vector<Item>& items, const 
 // Accumulates `items` and the rest of the set, and returns a random sample of them.
 std::vector<Item> stream(TrainingSet& set, Learner& learner, std::vector<Item>& items, const engram_plan& plan) {
   RandomSample random(plan.sample);
-  for (; !items.empty(); discard(items), take(set, learner, items)) {
+  for (; !items.empty(); set.recycle(items), take(set, learner, items)) {
     learner.accumulate(items, 1);
     for (const Item& item : items) random.offer(item);
   }
@@ -253,7 +243,7 @@ Model add(const ModelData& model, const Listing& listing, const TrainOptions& op
         finish_update(*updated, learner, stream(set, learner, items, plan));
       }
     } else {
-      for (; take(set, learner, items); discard(items)) learner.accumulate(items, 1);
+      for (; take(set, learner, items); set.recycle(items)) learner.accumulate(items, 1);
       finish_update(*updated, learner);
     }
     note_copies(model.sources.ids, std::span(updated->sources.ids).subspan(model.sources.ids.size()));

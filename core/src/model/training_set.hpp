@@ -31,6 +31,7 @@ class TrainingSet {
   // no good ones.
   std::vector<Item> next();
 
+  void recycle(std::vector<Item>& items) { reader_.recycle(items); }
   Index expected_items() const { return reader_.expected_items(); }
   Index good() const { return good_; }
   const std::vector<std::string>& complaints() const { return complaints_; }
