@@ -2,6 +2,7 @@
 
 #include "support/decoding/bytes.hpp"
 
+#include <atomic>
 #include <cstdlib>
 #include <memory>
 
@@ -20,6 +21,8 @@ class Buffer {
   T* as() const {
     return reinterpret_cast<T*>(data());
   }
+  // Has the kernel provide the pages now, without touching their contents.
+  void populate(const std::atomic<bool>& stop) const;
 
  private:
   struct Free {

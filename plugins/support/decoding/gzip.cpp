@@ -1,15 +1,38 @@
 #include "support/decoding/gzip.hpp"
 
+#include <engram/sdk/host.hpp>
+
 #include <libdeflate.h>
 #define ZLIB_CONST
 #include <zlib.h>
 
 #include <algorithm>
+#include <optional>
 
 namespace engram {
 namespace {
 
 bool gzipped(ByteSpan file) { return holds(file, 0, "\x1f\x8b"); }
+
+// How many bytes it wrote; nothing if the stream is damaged.
+std::optional<Index> inflate_all(ByteSpan file, const Buffer& out) {
+  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
+      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
+  if (!inflater) throw std::bad_alloc();
+
+  std::size_t filled = 0;
+  while (gzipped(file)) {  // parallel compressors write several members
+    std::size_t read = 0;
+    std::size_t written = 0;
+    if (libdeflate_gzip_decompress_ex(inflater.get(), file.data(), file.size(), out.data() + filled,
+                                      out.size() - filled, &read, &written) != LIBDEFLATE_SUCCESS) {
+      return std::nullopt;
+    }
+    file = file.subspan(read);
+    filled += written;
+  }
+  return filled;
+}
 
 }  // namespace
 
@@ -37,22 +60,16 @@ Contents::Contents(ByteSpan file, Index size, const std::string& format) : data_
   constexpr Index room_for_padding = 1 << 16;
   inflated_ = Buffer(size + room_for_padding);
   data_ = inflated_.data();
-  const std::unique_ptr<libdeflate_decompressor, decltype(&libdeflate_free_decompressor)> inflater(
-      libdeflate_alloc_decompressor(), libdeflate_free_decompressor);
-  if (!inflater) throw std::bad_alloc();
-
-  std::size_t filled = 0;
-  while (gzipped(file)) {  // parallel compressors write several members
-    std::size_t read = 0;
-    std::size_t written = 0;
-    if (libdeflate_gzip_decompress_ex(inflater.get(), file.data(), file.size(), inflated_.data() + filled,
-                                      inflated_.size() - filled, &read, &written) != LIBDEFLATE_SUCCESS) {
-      throw Error("the gzipped " + format + " ends early or is damaged. Replace the file.");
-    }
-    file = file.subspan(read);
-    filled += written;
-  }
-  if (static_cast<Index>(filled) < size) refuse_as_cut(format);
+  std::optional<Index> filled;
+  std::atomic<bool> done = false;
+  // A gzip stream takes one core. Another has the kernel provide the pages ahead of it.
+  parallel_for(2, [&](Index task) {
+    if (task == 1) return inflated_.populate(done);
+    filled = inflate_all(file, inflated_);
+    done = true;
+  });
+  if (!filled) throw Error("the gzipped " + format + " ends early or is damaged. Replace the file.");
+  if (*filled < size) refuse_as_cut(format);
 }
 
 }  // namespace engram
