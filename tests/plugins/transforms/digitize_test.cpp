@@ -55,7 +55,8 @@ TEST(Digitize, MeasurementsShareOneScaleSoAHotPixelChangesNoOther) {
     return scratch.write(name, std::string("\x93NUMPY\x01\x00\x76\x00", 10) + header +
                                    std::string(reinterpret_cast<const char*>(values.data()), sizeof values));
   };
-  const Model model = Model::train(Pipeline::find("olam"), {{measured("a.npy", {500, 800}), measured("b.npy", {500, 1000})}});
+  const Model model =
+      Model::train(Pipeline::find("olam"), {{measured("a.npy", {500, 800}), measured("b.npy", {500, 1000})}});
   EXPECT_EQ(model.run({{measured("hot.npy", {500, 4000})}}).at(0).array("key").floats(), (std::vector<float>{0.5F, 4}));
 }
 
