@@ -19,8 +19,8 @@ target_compile_options(engram PRIVATE -fno-semantic-interposition)
 target_link_options(engram PRIVATE LINKER:-Bsymbolic-functions)
 target_include_directories(engram SYSTEM PRIVATE ${DNNL_INCLUDE_DIR})
 target_link_libraries(engram PUBLIC engram-sdk PRIVATE
-  $<BUILD_INTERFACE:engram-internals> Boost::headers tomlplusplus::tomlplusplus PkgConfig::xxhash Iconv::Iconv Threads::Threads
-  ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
+  $<BUILD_INTERFACE:engram-internals> Boost::headers tomlplusplus::tomlplusplus PkgConfig::xxhash PkgConfig::utf8proc
+  Iconv::Iconv Threads::Threads ${CSV_LIBRARY} ${CMAKE_DL_LIBS})
 
 file(GLOB program_sources CONFIGURE_DEPENDS cli/*.cpp)
 add_executable(engram-cli ${program_sources})

@@ -130,6 +130,22 @@ TEST_F(Commands, LabelsThatDifferOnlyInCaseAreNamed) {
   EXPECT_TRUE(contains(engram_cli({"train", "olam", list, "-o", model}).err, "'Ana' and 'ana' are separate labels"));
 }
 
+TEST_F(Commands, ALabelIsOneHoweverItsAccentsAreEncoded) {
+  const std::string typed = "Jos\u00E9";
+  const std::string from_macos = "Jose\u0301";
+  for (const std::string& spelling : {typed, from_macos}) {
+    scratch.write("in/" + spelling + "/1.pgm", random_image(8, 8, 20 + spelling.size()));
+  }
+  for (const std::string& spelling : {typed, from_macos}) {
+    ASSERT_EQ(train("olam").status, 0);
+    const auto figures = engram_cli({"evaluate", model, scratch / ("in/" + spelling), "--format", "jsonl"}).records();
+    EXPECT_EQ(figures.at(0).number("accuracy"), 1);
+    const auto summary = engram_cli({"forget", model, "--label", spelling, "--format", "jsonl"}).records();
+    EXPECT_EQ(summary.at(0).number("forgotten"), 2);
+    EXPECT_EQ(read(model).find("Jos"), std::string::npos);
+  }
+}
+
 TEST_F(Commands, AnomaliesFailOnRequest) {
   ASSERT_EQ(train("novelty").status, 0);
   const std::string strange = scratch.write("strange.pgm", random_image(8, 8, 9));

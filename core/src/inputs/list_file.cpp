@@ -25,7 +25,7 @@ void check_length(std::string_view file) {
   }
 }
 
-ListRow row_of(const Cells& cells, const ListLayout& layout, const std::string& folder) {
+ListRow row_of(const Cells& cells, const ListLayout& layout, const ListFolder& folder) {
   if (!layout.header.empty() && cells.size() > layout.header.size()) {
     throw Error(fmt::format("it has {} cells and the header has {}. Put quotes around a cell that holds a '{}'.",
                             cells.size(), layout.header.size(), layout.separator));
@@ -36,15 +36,16 @@ ListRow row_of(const Cells& cells, const ListLayout& layout, const std::string& 
   const std::string path = cell(layout.path);
   const std::string response = cell(layout.response);
   if (path.empty()) throw Error(fmt::format("there is no path in column {}.", layout.path + 1));
-  return {listed_path(path, folder), cell(layout.label), response.empty() ? "" : listed_path(response, folder)};
+  return {folder.path_of(path), cell(layout.label), response.empty() ? "" : folder.path_of(response)};
 }
 
 }  // namespace
 
-std::vector<ListRow> parse_list(std::string_view file, const std::string& folder) {
+std::vector<ListRow> parse_list(std::string_view file, const std::string& its_folder) {
   if (file.starts_with("PK\3\4")) throw Error("it is a workbook or an archive, not a CSV list. Save it as CSV.");
   check_length(file);
   const std::string text = utf8_text(file);
+  const ListFolder folder(its_folder);
   const ListLayout layout = find_layout(text, folder);
 
   std::vector<ListRow> rows;
@@ -60,7 +61,7 @@ std::vector<ListRow> parse_list(std::string_view file, const std::string& folder
 
 bool starts_like_list(const std::string& path) {
   try {
-    return lists_files(utf8_text(read_file(path, limits::list_bytes).text), folder_of(path));
+    return lists_files(utf8_text(read_file(path, limits::list_bytes).text), ListFolder(folder_of(path)));
   } catch (const Error&) {
     return false;
   }

@@ -20,9 +20,9 @@ constexpr std::string_view path_names =
 constexpr std::string_view label_names = "label labels class classname category person subject identity name target";
 constexpr std::string_view response_names = "response responsepath target output";
 
-bool names_file(const std::string& cell, const std::string& folder) {
+bool names_file(const std::string& cell, const ListFolder& folder) {
   std::error_code absent;
-  return !cell.empty() && std::filesystem::is_regular_file(listed_path(cell, folder), absent);
+  return !cell.empty() && std::filesystem::is_regular_file(folder.path_of(cell), absent);
 }
 
 // So that a row whose file is missing is reported, not taken for a title.
@@ -45,7 +45,7 @@ struct Preview {
   int files_in(std::size_t column) const { return column < files_in_column.size() ? files_in_column[column] : 0; }
 };
 
-Preview preview_of(std::string_view text, char separator, const std::string& folder) {
+Preview preview_of(std::string_view text, char separator, const ListFolder& folder) {
   Preview preview{separator};
   std::size_t filled_rows = 0;
   const auto take = [&](const Cells& row) {
@@ -73,7 +73,7 @@ Preview preview_of(std::string_view text, char separator, const std::string& fol
   return preview;
 }
 
-Preview best_preview(std::string_view text, const std::string& folder) {
+Preview best_preview(std::string_view text, const ListFolder& folder) {
   std::vector<Preview> previews;
   for (const char separator : std::string_view(";\t,| ")) previews.push_back(preview_of(text, separator, folder));
   return *std::ranges::max_element(
@@ -96,7 +96,7 @@ std::optional<std::size_t> named_column(const Cells& header, std::string_view na
 }
 
 // The list starts at the first row with a path. The header is the last row before it that is not just a title.
-void find_header(const Preview& preview, const std::string& folder, ListLayout& layout) {
+void find_header(const Preview& preview, const ListFolder& folder, ListLayout& layout) {
   const auto is_path = [&](const std::string& cell) { return looks_like_path(cell) || names_file(cell, folder); };
   const auto any_column = [](std::size_t) { return true; };
   for (std::size_t number = 0; number < preview.rows.size(); ++number) {
@@ -155,16 +155,7 @@ void find_columns(const Preview& preview, ListLayout& layout) {
 
 }  // namespace
 
-std::string listed_path(const std::string& cell, const std::string& folder) {
-  const auto in_folder = [&](const std::string& path) { return path.starts_with('/') ? path : folder + path; };
-  std::error_code absent;
-  if (cell.find('\\') == std::string::npos || std::filesystem::exists(in_folder(cell), absent)) return in_folder(cell);
-  std::string slashed = cell;
-  std::ranges::replace(slashed, '\\', '/');
-  return in_folder(slashed);
-}
-
-bool is_blank_or_comment(const Cells& row, const std::string& folder) {
+bool is_blank_or_comment(const Cells& row, const ListFolder& folder) {
   if (row.empty()) return true;
   if (!row[0].starts_with('#') || (row[0] == "#" && row.size() > 1)) return false;  // "#" heads a column of numbers
   // "#1,a.png" is a label and a path; "# a.png,b.png" is a pair that is commented out.
@@ -173,13 +164,13 @@ bool is_blank_or_comment(const Cells& row, const std::string& folder) {
              : std::ranges::none_of(row, [&](const std::string& cell) { return names_file(cell, folder); });
 }
 
-bool lists_files(std::string_view text, const std::string& folder) {
+bool lists_files(std::string_view text, const ListFolder& folder) {
   const Preview preview = best_preview(text, folder);
   const auto filled_rows = std::ranges::count_if(preview.rows, [](const Cells& row) { return !row.empty(); });
   return filled_rows > 0 && preview.rows_with_files >= (filled_rows + 1) / 2;
 }
 
-ListLayout find_layout(std::string_view text, const std::string& folder) {
+ListLayout find_layout(std::string_view text, const ListFolder& folder) {
   // Excel's way to state the separator. The line is then passed over like a title.
   const bool stated = text.starts_with("sep=") && text.find_first_of("\r\n") == 5;
   const Preview preview = stated ? preview_of(text, text[4], folder) : best_preview(text, folder);

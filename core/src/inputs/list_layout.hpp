@@ -2,6 +2,7 @@
 #pragma once
 
 #include "inputs/csv.hpp"
+#include "inputs/list_folder.hpp"
 
 #include <optional>
 
@@ -16,15 +17,11 @@ struct ListLayout {
   std::optional<std::size_t> response;
 };
 
-// `folder` is the list's own: empty, or ending in a slash.
-ListLayout find_layout(std::string_view text, const std::string& folder);
+ListLayout find_layout(std::string_view text, const ListFolder& folder);
 
 // Whether most of the first rows name a file.
-bool lists_files(std::string_view text, const std::string& folder);
+bool lists_files(std::string_view text, const ListFolder& folder);
 
-// The path that a cell stands for. Backslashes divide folders, unless a file has them in its name.
-std::string listed_path(const std::string& cell, const std::string& folder);
-
-bool is_blank_or_comment(const Cells& row, const std::string& folder);
+bool is_blank_or_comment(const Cells& row, const ListFolder& folder);
 
 }  // namespace engram::host

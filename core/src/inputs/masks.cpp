@@ -2,7 +2,7 @@
 
 #include "inputs/listing.hpp"
 #include "inputs/loaders.hpp"
-#include "system/text.hpp"
+#include "system/unicode.hpp"
 
 #include <fmt/format.h>
 
@@ -23,9 +23,7 @@ ENGRAM_SIMD Index mark_missing(std::span<const std::uint8_t> added, std::uint8_t
 
 bool hides_everything(const Array& mask) { return std::ranges::count(mask.values<std::uint8_t>(), 0) == 0; }
 
-std::string without_extension(const fs::path& name) {
-  return lower_case((name.parent_path() / bare_name(name)).string());
-}
+std::string without_extension(const fs::path& name) { return folded((name.parent_path() / bare_name(name)).string()); }
 
 Tensor mask_of(const Store& file) {
   const Array image = file.find("image");
@@ -74,7 +72,7 @@ Masks::Masks(const std::string& path) : path_(path) {
   const Listing listing(folder, Split::all);
   for (Index i = 0; i < listing.size(); ++i) {
     const Entry entry = listing[i];
-    by_name_.emplace(lower_case(entry.name), entry.path);
+    by_name_.emplace(folded(entry.name), entry.path);
     // Masks that differ only in their extension cannot be told apart by this name.
     const auto [held, fresh] = by_name_.emplace(without_extension(entry.name), entry.path);
     if (!fresh && held->second != entry.path) held->second.clear();
@@ -90,7 +88,7 @@ void Masks::apply(const Source& source, Store& sample) const {
 
 const std::string& Masks::file_for(const Source& source) const {
   // The mask whose path below its folder is the longest ending of the image's path.
-  const std::string path = lower_case("/" + fs::absolute(source.path).lexically_normal().string());
+  const std::string path = folded("/" + fs::absolute(source.path).lexically_normal().string());
   for (std::size_t slash = 0; slash != std::string::npos; slash = path.find('/', slash + 1)) {
     const std::string tail = path.substr(slash + 1);
     for (const std::string& name : {tail, without_extension(tail), without_extension(tail) + "_mask"}) {

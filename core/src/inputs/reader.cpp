@@ -2,6 +2,7 @@
 
 #include "inputs/intake.hpp"
 #include "system/threads.hpp"
+#include "system/unicode.hpp"
 
 #include <atomic>
 #include <thread>
@@ -66,7 +67,7 @@ Reader::Reader(const Listing& listing, const Loaders& loaders, Progress progress
     : listing_(listing), loaders_(loaders), masks_(listing.inputs().mask), progress_(std::move(progress)) {}
 
 Item Reader::read(const Entry& entry, Index position, const ImageFile* file, Index index, const Step& step) const {
-  Item item{{entry.path, entry.name, std::nullopt, entry.label, position, 0}, {}, ""};
+  Item item{{entry.path, entry.name, std::nullopt, composed(entry.label), position, 0}, {}, ""};
   if (file != nullptr && file->count() > 1) {
     item.source.index = index;
     item.source.images_in_file = file->count();
@@ -80,7 +81,7 @@ Item Reader::read(const Entry& entry, Index position, const ImageFile* file, Ind
       sample = sample_in_memory(entry.image->pixels, entry.image->mask);
 
     if (const Array label = sample.find("given_label"); label && !entry.label_is_final)
-      item.source.label = label.text();
+      item.source.label = composed(label.text());
     if (!entry.response.empty())
       sample.set("response", with_white_as_one(responses_.load(entry.response, item.source)));
     if (file == nullptr && entry.image->response)
@@ -98,7 +99,7 @@ Reader::Opened Reader::open(Index position, const Step& step) const {
   const Entry entry = listing_[position];
   Opened opened{position, std::nullopt, nullptr, 0, step != nullptr};
   if (entry.image == nullptr) {
-    Item failed{{entry.path, entry.name, std::nullopt, entry.label, position, 0}, {}, ""};
+    Item failed{{entry.path, entry.name, std::nullopt, composed(entry.label), position, 0}, {}, ""};
     failed.attempt([&] { opened.file = loaders_.open(entry.path, entry.asked_for); });
     if (!failed.error.empty() && wanted(position, 0)) opened.item = std::move(failed);
     if (!opened.file || opened.file->count() != 1) return opened;

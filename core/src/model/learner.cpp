@@ -54,7 +54,7 @@ Learner::Learner(ModelData& model) : model_(model), memory_(model.stages.memory(
 }
 
 void Learner::enrol(Item& item) {
-  const auto [label, is_new] = label_numbers_.try_emplace(valid_utf8(item.source.label), model_.labels.size());
+  const auto [label, is_new] = label_numbers_.try_emplace(item.source.label, model_.labels.size());
   if (is_new) model_.labels.push_back(label->first);
   item.ordinal = static_cast<std::int32_t>(model_.sources.ids.size());
   model_.sources.ids.push_back(item.source.id);

@@ -1,6 +1,7 @@
 #include "model/output_folder.hpp"
 
 #include "system/text.hpp"
+#include "system/unicode.hpp"
 
 #include <fmt/format.h>
 
@@ -43,7 +44,10 @@ void OutputFolder::name(Item& item) {
   std::string stem = fs::path(item.source.name).replace_extension();
   if (item.source.index) stem += fmt::format("-{:04}", *item.source.index);
   // Letter case is ignored, as some file systems ignore it.
-  const auto key = [](const std::string& name) { return hash_of(lower_case(name).data(), std::ssize(name)); };
+  const auto key = [](const std::string& name) {
+    const std::string plain = folded(name);
+    return hash_of(plain.data(), std::ssize(plain));
+  };
   for (Store& sample : item.samples) {
     std::string name = stem;
     while (!taken_names_.insert(key(name)).second) name = fmt::format("{}-{}", stem, ++repeats_[key(stem)] + 1);

@@ -6,6 +6,7 @@
 #include "model/training_set.hpp"
 #include "system/memory.hpp"
 #include "system/text.hpp"
+#include "system/unicode.hpp"
 
 #include <fmt/format.h>
 
@@ -22,8 +23,9 @@ using Use = TrainingSet::Use;
 void note_labels_differing_in_case(const std::vector<std::string>& labels) {
   std::map<std::string, std::string_view> spellings;
   for (const std::string& label : labels) {
-    const auto [first, is_new] = spellings.try_emplace(lower_case(label), label);
-    if (is_new || label.size() == 1) continue;
+    const auto [first, is_new] = spellings.try_emplace(folded(label), label);
+    const auto letters = std::ranges::count_if(label, [](unsigned char byte) { return (byte & 0xC0U) != 0x80; });
+    if (is_new || letters == 1) continue;
     note(fmt::format("'{}' and '{}' are separate labels. If they are one, spell them alike.", first->second, label));
   }
 }
@@ -268,7 +270,7 @@ Model forget(const ModelData& model, const Listing& listing, const TrainOptions&
 Model forget_labels(const ModelData& model, const std::vector<std::string>& labels) {
   std::vector<bool> leaving(model.sources.ids.size());
   for (const std::string& label : labels) {
-    const auto found = std::ranges::find(model.labels, valid_utf8(label));
+    const auto found = std::ranges::find(model.labels, composed(label));
     if (found == model.labels.end())
       throw Error(fmt::format("the model has no label '{}'.{}", label, suggestion(label, model.labels)));
     for (std::size_t i = 0; i < leaving.size(); ++i) {

@@ -1,13 +1,40 @@
 #include "system/unicode.hpp"
 
+#include "system/text.hpp"
+
 #include <engram/error.hpp>
 
 #include <iconv.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <cstdint>
+#include <memory>
 
 namespace engram::host {
+namespace {
+
+bool is_ascii(std::string_view text) {
+  return std::ranges::all_of(text, [](unsigned char byte) { return byte < 0x80; });
+}
+
+std::string normalised(std::string_view text, int options) {
+  const std::string valid = valid_utf8(text);
+  std::uint8_t* bytes = nullptr;
+  const auto length = utf8proc_map(reinterpret_cast<const std::uint8_t*>(valid.data()), std::ssize(valid), &bytes,
+                                   static_cast<utf8proc_option_t>(UTF8PROC_STABLE | UTF8PROC_COMPOSE | options));
+  const std::unique_ptr<std::uint8_t, decltype(&std::free)> owner(bytes, std::free);
+  if (length < 0) throw Error(utf8proc_errmsg(length));
+  return {bytes, bytes + length};
+}
+
+}  // namespace
+
+std::string composed(std::string_view text) { return is_ascii(text) ? std::string(text) : normalised(text, 0); }
+
+std::string folded(std::string_view text) {
+  return is_ascii(text) ? lower_case(text) : normalised(text, UTF8PROC_CASEFOLD);
+}
 
 std::string utf8_text(std::string_view file) {
   const bool wide = file.starts_with("\xFF\xFE") || file.starts_with("\xFE\xFF");

@@ -110,6 +110,15 @@ TEST_F(Reading, ListsInTheFormsThatPeopleSave) {
   EXPECT_EQ(rows("gone.pgm,x\na/1.pgm,y\n"), (Lines{"gone.pgm|x|", "a/1.pgm|y|"})) << "a missing file is no header";
 }
 
+TEST_F(Reading, AListFindsNamesInAnotherCaseOrUnicodeForm) {
+  add_images({"Jose\u0301/IMG.PGM", "twins/a.pgm", "twins/A.pgm"});
+  for (const std::string path : {"Jos\u00E9/IMG.PGM", "JOS\u00C9\\img.pgm"}) {
+    EXPECT_EQ(rows("file,label\n" + path + ",x\n"), Lines{"Jose\u0301/IMG.PGM|x|"}) << path;
+  }
+  EXPECT_EQ(rows("twins/a.pgm\nTwins/A.pgm\ntwins/a.PGM\n"),
+            (Lines{"twins/a.pgm||", "twins/A.pgm||", "twins/a.PGM||"}));
+}
+
 TEST_F(Reading, AFaultyListNamesItsRow) {
   add_images({"1.pgm"});
   for (const auto& [list, reason] : std::vector<std::pair<std::string, std::string>>{
