@@ -1,5 +1,6 @@
 #include "damage.hpp"
 #include "kriging.hpp"
+#include "nudge.hpp"
 #include "pixelation.hpp"
 #include "recognition.hpp"
 #include "support/gaps.hpp"
@@ -159,7 +160,8 @@ struct Completion {
     }
     const double gain = one.masked ? one.match->gain : 1;
     const double offset = one.masked ? scale.step * one.match->offset + (1 - gain) * scale.black : 0;
-    mat_of(patterns[one.match->row]).convertTo(recollection, recollection.depth(), gain, offset * white);
+    nudged(mat_of(patterns[one.match->row]), one.match->nudge)
+        .convertTo(recollection, recollection.depth(), gain, offset * white);
   }
 
   // A key with no mask. Damage that was found differs from key to key, so it gets a smaller factorisation.
@@ -176,7 +178,8 @@ struct Completion {
     }
     find_damage(gallery, state, one.levels).copyTo(one.damage);
     if (cv::countNonZero(one.damage) > 0) {
-      Kriging(gallery, one.damage, (examples + 1) / 2).fill({&one.levels, 1});
+      one.match = recognise(gallery, one.levels, one.damage);
+      if (!one.match) Kriging(gallery, one.damage, (examples + 1) / 2).fill({&one.levels, 1});
     } else if (const auto filtered = wiener_filtered(gallery, state, one.levels)) {
       filtered->convertTo(one.levels, CV_8U);
       one.intact = false;

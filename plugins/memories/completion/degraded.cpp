@@ -1,5 +1,6 @@
 #include "degraded.hpp"
 
+#include "nudge.hpp"
 #include "pixels.hpp"
 
 #include <numbers>
@@ -79,13 +80,17 @@ cv::Mat under_noise_of(const cv::Mat& key, const cv::Mat& stored, const cv::Mat&
   return expected;
 }
 
-}  // namespace
+struct Comparison {
+  std::optional<Match> match{};
+  bool near = false;  // the cells differ no more than a nudge would make them
+};
 
 // Noise, blur, compression and low resolution spoil fine detail and leave the means of cells almost alone, whereas
 // another photograph of the same thing differs at every scale. So the key's cells are fitted by the stored image's,
 // allowing for exposure and blur. The cells' misfit must be a small share of the pixels', and what the fit leaves of
 // the pixels must be faint or else look like noise.
-std::optional<Match> degraded_copy(const Gallery& gallery, const cv::Mat& key, Index row, const cv::Mat& trusted) {
+Comparison compare_cells(const Gallery& gallery, const cv::Mat& key, Index row, const cv::Matx23d& nudge,
+                         const cv::Mat& trusted) {
   constexpr int least_cells = 16;
   const double pixels = cv::countNonZero(trusted);
   if (pixels < least_cells * Cells::least_pixels) return {};
@@ -99,20 +104,26 @@ std::optional<Match> degraded_copy(const Gallery& gallery, const cv::Mat& key, I
     return a.dot(b) - a.dot(cells.of_ones()) * b.dot(cells.of_ones()) / pixels;
   };
   const double contrast = product_about_means(observed, observed);
-  const cv::Mat plain = cells.of(in_grey(gallery.image(row)));
+  const cv::Mat stored = nudged(gallery.image(row), nudge);
+  const cv::Mat plain = cells.of(in_grey(stored));
   constexpr double least_correlation = 0.9;
   if (product_about_means(observed, plain) <=
       least_correlation * std::sqrt(contrast * product_about_means(plain, plain)))
     return {};
 
-  const cv::Mat sharp = in_grey(under_noise_of(key, gallery.image(row), trusted));
+  const cv::Mat sharp = in_grey(under_noise_of(key, stored, trusted));
   const cv::Mat soft = box_mean(sharp, 0.02 * gallery.side());
   const cv::Mat softer = box_mean(sharp, std::max(3.0, 0.06 * gallery.side()));
   cv::Mat terms;
   cv::hconcat(std::vector{cells.of_ones(), cells.of(sharp), cells.of(soft), cells.of(softer)}, terms);
   cv::Mat_<double> fit;
   cv::solve(terms, observed, fit, cv::DECOMP_SVD | cv::DECOMP_NORMAL);
-  const Match match{.row = row, .damage = ~trusted, .exact = false, .gain = fit(1) + fit(2) + fit(3), .offset = fit(0)};
+  const Match match{.row = row,
+                    .damage = ~trusted,
+                    .exact = false,
+                    .gain = fit(1) + fit(2) + fit(3),
+                    .offset = fit(0),
+                    .nudge = nudge};
 
   const double coarse = cv::norm(terms * fit, observed, cv::NORM_L2SQR);
   if (match.gain < 0.2 || coarse >= 0.1 * contrast) return {};
@@ -121,11 +132,20 @@ std::optional<Match> degraded_copy(const Gallery& gallery, const cv::Mat& key, I
   const Misfit fine(above_offset - floats(sharp, match.gain), trusted);
   const double left_by_noise = fine.total * cells.occupied() / pixels;
   if (coarse > std::max(1.5 * left_by_noise + 0.03 * std::max(fine.structured, 0.1 * fine.total), 2e-4 * contrast))
-    return {};
+    return {.near = coarse < 0.01 * contrast};
 
   const Misfit rest(above_offset - floats(sharp, fit(1)) - floats(soft, fit(2)) - floats(softer, fit(3)), trusted);
   const double by_chance = 3 * rest.total / std::sqrt(pixels);
-  return rest.structured <= 0.04 * contrast + by_chance ? std::optional(match) : std::nullopt;
+  return rest.structured <= 0.04 * contrast + by_chance ? Comparison{match} : Comparison{};
+}
+
+}  // namespace
+
+std::optional<Match> degraded_copy(const Gallery& gallery, const cv::Mat& key, Index row, const cv::Mat& trusted) {
+  const auto [match, near] = compare_cells(gallery, key, row, cv::Matx23d::eye(), trusted);
+  if (!near) return match;
+  const auto nudge = find_nudge(gallery.image(row), key, trusted);
+  return nudge ? compare_cells(gallery, key, row, *nudge, trusted).match : std::nullopt;
 }
 
 }  // namespace engram::completion

@@ -203,6 +203,24 @@ TEST_P(Completion, AnswersAtTheInputsSize) {
   EXPECT_EQ(apart(result_of(answer(model, small)), stored[2]), 0);
 }
 
+// A factor that does not give whole sizes leaves the copy a fraction of a pixel off.
+TEST_P(Completion, RecallsACopyOfAnySize) {
+  for (const double factor : {0.8, 1.1, 1.3, 1.7}) {
+    for (const cv::Mat& original : {stored[2], stored[9], unseen}) {
+      const cv::Mat copy = scaled(original, factor, cv::INTER_CUBIC);
+      const cv::Mat mask = mask_of(copy.size(), {copy.cols / 4, copy.rows / 4, copy.cols / 2, copy.rows / 2});
+      const bool is_stored = original.data != unseen.data;
+      for (const cv::Mat& given : {mask, cv::Mat()}) {
+        const Record record = answer(model, covered(copy, mask), given);
+        EXPECT_EQ(record.flag("recalled"), is_stored) << factor;
+        if (is_stored) {
+          EXPECT_GT(psnr_within(result_of(record), copy, mask), 38) << factor;
+        }
+      }
+    }
+  }
+}
+
 TEST_P(Completion, KeepsSixteenBits) {
   Mats deep(stored.size());
   for (std::size_t i = 0; i < deep.size(); ++i) stored[i].convertTo(deep[i], CV_16U, 13, 5);
