@@ -10,9 +10,15 @@
 namespace engram::olam {
 
 // k(keys, patterns)
-inline Matrix similarities(const Array& keys, const Array& patterns, const Settings& settings, const State& state) {
+inline Matrix similarities(const Array& keys, const Array& patterns,
+                           const Eigen::Ref<const Matrix>& their_standardisers, const Settings& settings) {
   if (settings.form != "kernel") return product(keys, View(patterns).t());
-  return radial_kernel(keys, standardisers(keys), patterns, state.matrix<double>("standardisers"), settings.sharpness);
+  return radial_kernel(keys, standardisers(keys), patterns, their_standardisers, settings.sharpness);
+}
+
+inline Matrix similarities(const Array& keys, const Array& patterns, const Settings& settings, const State& state) {
+  if (settings.form != "kernel") return similarities(keys, patterns, Matrix(), settings);
+  return similarities(keys, patterns, state.matrix<double>("standardisers"), settings);
 }
 
 // Brings the last model's inverse up to date, unless there is none or most of the patterns have changed.
@@ -66,9 +72,9 @@ inline std::optional<LeaveOut> fit_dual(const Batch& batch, const Matrix& respon
     unit = gram.diagonal().mean();
     regular = invert(std::move(gram), settings.ridge.value_or(0), settings.rank, settings.center, packed);
   }
-  Matrix weights = solve();
+  auto [weights, bias] = Fit::of(solve(), mean_similarities, responses.colwise().mean(), settings);
   state.put("dual_weights", weights);
-  if (settings.center) state.put("bias", responses.colwise().mean() - product(mean_similarities, weights));
+  if (settings.center) state.put("bias", bias);
 
   const bool updatable = settings.form == "kernel" && settings.ridge >= 1e-6 && settings.rank == 0 && !settings.center;
   if (!updatable) state.remove("inverse");

@@ -1,8 +1,8 @@
 // Kohonen's optimal linear associative memory, M = B A⁺: the smallest map with the least squared recall error.
-#include "dual.hpp"
-#include "primal.hpp"
+#include "partial.hpp"
 #include "report.hpp"
 #include "strangers.hpp"
+#include "support/gaps.hpp"
 
 namespace engram::olam {
 namespace {
@@ -15,6 +15,7 @@ class Olam {
   void describe(Schema& schema) {
     settings_.describe(schema);
     verdict_.describe_options(schema);
+    schema.optional_input("missing", "Entries of the key to leave out");
     if (settings_.classifies()) {
       verdict_.describe_fields(schema);
     } else {
@@ -63,8 +64,12 @@ class Olam {
     judge(fit_primal(std::move(gram), sample, responses, settings_, state), sample, responses, state);
   }
 
+  void prepare(State /*state*/) { latest_.clear(); }
+
   void apply(Batch batch, State state, Outputs out) const {
-    Matrix scores = scores_of(recall(batch.keys(), state), settings_, state);
+    Matrix answers = recall(batch.keys(), state);
+    recall_partial_keys(batch, state, answers);
+    Matrix scores = scores_of(std::move(answers), settings_, state);
     if (state.held_out()) hold_out(batch, scores);
     if (!settings_.classifies()) {
       out.pattern("recollection", Shape(state.get("response_shape").values<Index>())) = scores.cast<float>();
@@ -110,6 +115,21 @@ class Olam {
     return answers;
   }
 
+  void recall_partial_keys(const Batch& batch, const State& state, Matrix& answers) const {
+    const Array keys = batch.keys();
+    // A mask that is not on the key's grid belongs to the picture that features were made from.
+    if (batch.find("missing").size() * keys.channels() != keys.size()) return;
+    for (Index first = 0, end = 0; first < batch.size(); first = end) {
+      end = end_of_same_gap(batch, first);
+      const auto gap = gap_of(batch, first);
+      if (gap.empty()) continue;
+      const auto memory =
+          latest_.get(gap, [&] { return std::make_shared<PartialMemory>(gap, keys.channels(), settings_, state); });
+      const Array alike(keys[first].data(), keys.type(), {end - first, keys.cols()});
+      answers.middleRows(first, end - first) = memory->recall(alike, settings_);
+    }
+  }
+
   // Tries the memory on its own patterns: each without its image and its copies, and for strangers each without its
   // class.
   void judge(const std::optional<LeaveOut>& leave_out, const Batch& batch, Matrix responses, const StateWriter& state) {
@@ -140,6 +160,7 @@ class Olam {
 
   Settings settings_;
   support::Verdict verdict_;
+  LatestSolver<PartialMemory> latest_;
 
   // While learning:
   GramSum gram_;

@@ -42,6 +42,17 @@ class Whitener {
   bool triangular_;
 };
 
+inline std::pair<Whitener, Fit> solve_primal(Matrix gram, Totals totals, double ridge, const Settings& settings) {
+  const RowOf<double> mean = totals.keys / totals.count;
+  if (settings.center) {
+    multiply(View(mean).t(), totals.keys, gram, -1, 1);
+    multiply(View(mean).t(), totals.responses, totals.cross, -1, 1);
+  }
+  Whitener whitener(std::move(gram), ridge, settings.rank);
+  Fit fit = Fit::of(whitener.solve(std::move(totals.cross)), mean, totals.responses / totals.count, settings);
+  return {std::move(whitener), std::move(fit)};
+}
+
 // As fit_dual. `sample` is some of the patterns in the sums, or none once the ridge is known.
 inline std::optional<LeaveOut> fit_primal(Matrix gram, const Batch& sample, const Matrix& responses, Settings& settings,
                                           const StateWriter& state) {
@@ -52,23 +63,16 @@ inline std::optional<LeaveOut> fit_primal(Matrix gram, const Batch& sample, cons
   if (!settings.ridge && features)
     settings.ridge = choose_ridge(engram::gram(features->array()) / unit, responses, sample, settings);
 
-  Totals totals = totals_of(settings, state);
-  const RowOf<double> mean = totals.keys / totals.count;
-  if (settings.center) {
-    multiply(View(mean).t(), totals.keys, gram, -1, 1);
-    multiply(View(mean).t(), totals.responses, totals.cross, -1, 1);
-  }
-  const Whitener whitener(std::move(gram), settings.ridge.value_or(0) * unit, settings.rank);
-  const Matrix weights = whitener.solve(std::move(totals.cross));
-  state.put("weights", weights);
-  RowOf<double> bias = RowOf<double>::Zero(weights.cols());
-  if (settings.center) state.put("bias", bias = totals.responses / totals.count - product(mean, weights));
+  const Totals totals = totals_of(settings, state);
+  const auto [whitener, fit] = solve_primal(std::move(gram), totals, settings.ridge.value_or(0) * unit, settings);
+  state.put("weights", fit.weights);
+  if (settings.center) state.put("bias", fit.bias);
   if (!features || settings.rank > 0) return std::nullopt;
 
   // H = ZᵀZ with Z = W Xᵀ, and 1 / count more for the mean.
   Matrix columns = matrix_of<double>(features->array()).transpose();
-  Matrix errors = responses - (product(View(columns).t(), weights).rowwise() + bias);
-  if (settings.center) columns.colwise() -= mean.transpose();
+  Matrix errors = responses - fit.answers(View(columns).t());
+  if (settings.center) columns.colwise() -= totals.keys.transpose() / totals.count;
   const auto whitened = std::make_shared<const Matrix>(whitener.times(std::move(columns)).transpose());
   return LeaveOut{std::move(errors), [whitened, share = settings.center ? 1 / totals.count : 0](const Rows& rows) {
                     const Matrix z = (*whitened)(rows, all);

@@ -7,8 +7,11 @@
 
 namespace engram::olam {
 
-// `scores` answers each of the batch's patterns without its own image; only the rows `judged` count.
-inline void report_leave_one_out(const Matrix& scores, const Rows& judged, const Batch& batch, const Store& report) {
+// `scores` answers each of the batch's patterns without its own image; only the rows `judged` count, and of
+// those only each image's first, since the others are variants that a run would not make.
+inline void report_leave_one_out(const Matrix& scores, Rows judged, const Batch& batch, const Store& report) {
+  const auto sources = batch.sources();
+  std::erase_if(judged, [&](Index row) { return row > 0 && sources[row] == sources[row - 1]; });
   if (judged.empty() || scores.cols() < 2) return;
   struct Suspect {
     double lead;  // of another class over the given one
@@ -18,14 +21,13 @@ inline void report_leave_one_out(const Matrix& scores, const Rows& judged, const
   constexpr Index most_suspects = 20;
 
   const auto labels = batch.labels();
-  const auto sources = batch.sources();
   std::vector<Suspect> suspects;
   double right = 0;
   for (const Index row : judged) {
     Index best = 0;
     const double lead = scores.row(row).maxCoeff(&best) - scores(row, labels[row]);
     right += static_cast<double>(best == labels[row]);
-    if (lead > suspicious_lead && (suspects.empty() || suspects.back().source != sources[row])) {
+    if (lead > suspicious_lead) {
       suspects.push_back({lead, sources[row], labels[row], static_cast<std::int32_t>(best)});
     }
   }

@@ -19,6 +19,21 @@ inline Matrix responses_of(const Batch& batch, const Settings& settings, const S
   return batch.matrix<double>("response");
 }
 
+// The answer to the features x is x · weights + bias.
+struct Fit {
+  Matrix weights;
+  RowOf<double> bias;
+
+  // With `center`, the mean features are answered by the mean response.
+  static Fit of(Matrix weights, const RowOf<double>& mean, const RowOf<double>& mean_response,
+                const Settings& settings) {
+    RowOf<double> bias = RowOf<double>::Zero(weights.cols());
+    if (settings.center) bias = mean_response - product(mean, weights);
+    return {std::move(weights), std::move(bias)};
+  }
+  Matrix answers(const View& features) const { return product(features, weights).rowwise() + bias; }
+};
+
 // A class's score grows with its number of patterns n. Dividing by √n evens out both that and the scores' noise, which
 // dividing by n would let small classes win on. The best score keeps its size.
 inline Matrix scores_of(Matrix answers, const Settings& settings, const State& state) {

@@ -50,7 +50,7 @@ cv::Mat resampled(const cv::Mat& picture, cv::Size size) {
 
 // The share of each pixel of a picture of this size that is missing, or nothing if none is.
 cv::Mat missing_share(const engram::Sample& sample, cv::Size size) {
-  const engram::Array mask = sample.find(sample.has("missing") ? "missing" : "mask");
+  const engram::Array mask = sample.missing();
   if (!mask) return {};
   cv::Mat share;
   cv::Mat(engram::mat_of(mask) != 0).convertTo(share, CV_32F, 1.0 / 255);

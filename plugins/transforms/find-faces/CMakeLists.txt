@@ -7,3 +7,4 @@ set(cascades ${OPENCV_DATA}/lbpcascades/lbpcascade_frontalface.xml
              ${OPENCV_DATA}/haarcascades/haarcascade_frontalface_alt2.xml)
 file(COPY ${cascades} DESTINATION ${PROJECT_BINARY_DIR}/share/engram/cascades)
 install(FILES ${cascades} DESTINATION share/engram/cascades)
+install(FILES ${OPENCV_DATA}/../doc/opencv-data/copyright DESTINATION share/doc/engram RENAME LICENSE-cascades OPTIONAL)

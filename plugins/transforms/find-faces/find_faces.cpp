@@ -24,13 +24,15 @@ struct FindFaces {
     schema.option("votes", votes, "Evidence that a face needs; less finds more faces, and more false ones")
         .at_least(1)
         .adjustable();
+    schema.optional_input("mask", "Pixels not to look at");
+    schema.pattern("missing", "The mask on the face's grid, if it covers any of it");
     schema.field("box", "The face's x, y, width and height; null for a photo with no face");
   }
 
   void prepare(Call /*call*/) { detector.emplace(data_folder() + "/cascades"); }
 
   void apply(Sample sample, Call call) const {
-    const Photo photo(sample.key());
+    const Photo photo(sample.key(), sample.missing());
     const double narrowest = std::max(30.0, smallest * std::max(photo.size().width, photo.size().height));
     const std::vector<Pose> faces = detector.value().find(photo, narrowest, votes);
 
@@ -59,6 +61,9 @@ struct FindFaces {
     const Crop crop = photo.crop(centre, 92, {80, 96});
     put_mat(sample, "key", crop.pixels);
     sample.regrid(crop.to_photo);
+    sample.remove("missing");
+    if (const cv::Mat missing = photo.missing_in(crop); !missing.empty() && cv::countNonZero(missing) > 0)
+      put_mat(sample, "missing", missing);
   }
 };
 

@@ -7,13 +7,15 @@
 
 namespace engram::faces {
 
-Photo::Photo(const Array& image) {
+Photo::Photo(const Array& image, const Array& mask) {
+  if (mask && mask.height() == image.height() && mask.width() == image.width()) mask_ = mat_of(mask);
   const cv::Mat grey = support::in_grey(support::picture_of(image));
-  pyramid_.emplace_back();
+  cv::Mat& whole = pyramid_.emplace_back();
   if (grey.depth() == CV_8U)
-    pyramid_.back() = grey;
+    whole = mask_.empty() ? grey : grey.clone();
   else
-    cv::normalize(grey, pyramid_.back(), 0, 255, cv::NORM_MINMAX, CV_8U);
+    cv::normalize(grey, whole, 0, 255, cv::NORM_MINMAX, CV_8U, mask_.empty() ? mask_ : cv::Mat(mask_ == 0));
+  if (!mask_.empty()) whole.setTo(128, mask_);
 
   constexpr int smallest_level = 48;
   while (std::max(pyramid_.back().rows, pyramid_.back().cols) > smallest_level) {
@@ -38,6 +40,14 @@ Crop Photo::crop(const Pose& pose, double side, cv::Size size) const {
   cv::warpAffine(pyramid_[level], pixels, to_level, size, cv::INTER_LINEAR | cv::WARP_INVERSE_MAP,
                  cv::BORDER_REPLICATE);
   return {pixels, to_photo, pose.tilt};
+}
+
+cv::Mat Photo::missing_in(const Crop& crop) const {
+  if (mask_.empty()) return {};
+  cv::Mat missing;
+  cv::warpAffine(mask_, missing, cv::Matx23d(crop.to_photo.m.data()), crop.pixels.size(),
+                 cv::INTER_LINEAR | cv::WARP_INVERSE_MAP, cv::BORDER_REPLICATE);
+  return missing > 0;
 }
 
 }  // namespace engram::faces

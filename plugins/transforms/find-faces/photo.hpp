@@ -25,13 +25,18 @@ struct Crop {
 
 class Photo {
  public:
-  explicit Photo(const Array& image);
+  // Pixels under the mask, if there is one, are seen as middle grey.
+  Photo(const Array& image, const Array& mask);
 
   cv::Size size() const { return pyramid_.front().size(); }
   // The surroundings of the square, upright, at a scale where its side is `side` pixels.
   Crop crop(const Pose& pose, double side, cv::Size size) const;
 
+  // Non-zero where a crop's pixels are made of masked ones. Empty if the photo has no mask.
+  cv::Mat missing_in(const Crop& crop) const;
+
  private:
+  cv::Mat mask_;
   std::vector<cv::Mat> pyramid_;  // pixel (x, y) of level k is pixel (2^k x, 2^k y) of the photo
 };
 

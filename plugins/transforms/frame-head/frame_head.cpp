@@ -75,7 +75,7 @@ struct FrameHead {
 
   static cv::Mat hidden_of(const engram::Sample& sample) {
     const cv::Size size = engram::mat_of(sample.key()).size();
-    const engram::Array mask = sample.find(sample.has("missing") ? "missing" : "mask");
+    const engram::Array mask = sample.missing();
     if (!mask) return cv::Mat::zeros(size, CV_8U);
     if (cv::countNonZero(engram::mat_of(mask)) == mask.size()) {
       throw engram::Error("the mask hides the whole slice. It should be non-zero only in the region to ignore.");

@@ -97,6 +97,36 @@ void expect_same_answers(const Model& updated, const Images& held, const Images&
   }
 }
 
+// The oracle is a memory trained on the top rows alone.
+TEST(Olam, APartialKeyIsAnsweredFromItsKnownPixels) {
+  const auto top_of = [](Images images) {
+    for (Image& image : images) image.pixels = {image.pixels.data(), Type::u8, {3, 4, 1}};
+    return images;
+  };
+  const std::array<std::uint8_t, 16> last_row{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1};
+  const Images whole = random_pairs(3, 4, 90000);
+  Images partial = whole;
+  for (Image& image : partial) image.mask = {last_row.data(), Type::u8, {4, 4, 1}};
+  partial.insert(partial.begin() + 1, whole[0]);
+
+  for (const int count : {8, 14, 40, 4100}) {  // as patterns, as patterns that outnumber the pixels, and as sums
+    const Images held = random_pairs(count, 4, 1);
+    for (const std::string choice :
+         {"ridge = 0", "ridge = 0.1\ncenter = true", "ridge = 0\nrank = 5", "ridge = 0.1\nform = 'kernel'"}) {
+      if (count > 100 && choice.ends_with("'kernel'")) continue;
+      const std::string options = "response = 'image'\n" + choice;
+      const Pipeline pipeline =
+          Pipeline::parse("[[stage]]\nplugin = 'digitize'\n[[stage]]\nplugin = 'olam'\n" + options, "");
+      const Model model = Model::train(pipeline, {.images = held});
+      const cv::Mat found = recalled(model, partial);
+      const cv::Mat expected = recalled(trained(options, top_of(held)), top_of(whole));
+      EXPECT_LT(difference(found.row(0), expected.row(0)), 1e-4) << count << choice;
+      EXPECT_LT(difference(found.row(1), recalled(model, {whole[0]})), 1e-6) << count << choice;
+      EXPECT_LT(difference(found.rowRange(2, 4), expected.rowRange(1, 3)), 1e-4) << count << choice;
+    }
+  }
+}
+
 TEST(Olam, WithATagForEachKeyItMeetsThePenroseConditions) {
   for (const int count : {1, 9, 16, 40}) {
     Images images = random_pairs(count, 4, count);

@@ -11,6 +11,7 @@
 #endif
 
 #include <algorithm>
+#include <set>
 
 namespace engram::test {
 namespace {
@@ -96,6 +97,28 @@ TEST_F(Photos, AreAnsweredFaceByFaceAndSortedIntoAlbums) {
   EXPECT_EQ(pixels_of({90, 230, 120}, 1), 0);
   EXPECT_GT(pixels_of({255, 190, 40}, 1), 400);
   EXPECT_EQ(cv::norm(picture(scratch / "out/overlay/wall.png"), picture(wall)), 0);
+}
+
+TEST_F(Photos, AreNotReadUnderAMask) {
+  ASSERT_EQ(train().status, 0);
+  cv::Mat scene = group({"test/finn/6", "test/ana/6"});
+  cv::Mat hidden = cv::Mat::zeros(scene.size(), CV_8U);
+  hidden.colRange(165, 315) = 255;
+  const cv::Rect cheek(105, 105, 12, 12);
+  hidden(cheek) = 255;
+  const Image mask = image_from(hidden);
+
+  std::set<std::string> answers;
+  for (const int shade : {0, 255}) {
+    scene(cheek) = cv::Scalar::all(shade);
+    Image photo = image_from(scene);
+    photo.mask = mask.pixels;
+    const std::vector<Record> records = Model::load(model).run({.images = {photo}});
+    ASSERT_EQ(records.size(), 1);
+    EXPECT_EQ(records[0].text("label"), "finn");
+    answers.insert(records[0].json());
+  }
+  EXPECT_EQ(answers.size(), 1);
 }
 
 TEST_F(Photos, WithSeveralFacesOrNoneAreLeftOutOfTrainingByName) {

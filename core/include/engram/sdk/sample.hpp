@@ -40,6 +40,8 @@ class Sample : public Store {
 
   Array image() const { return get("image"); }
   Array key() const { return get("key"); }
+  // `missing`, which a transform puts when it moves the key to a new grid, or else `mask`. Often empty.
+  Array missing() const { return find(has("missing") ? "missing" : "mask"); }
 
   // From the key's grid to the image's pixels.
   Affine to_source() const {
