@@ -63,6 +63,35 @@ TEST(Characters, BoldGlyphsWithNoMarginAreReadOnceTheInkIsGiven) {
   }
 }
 
+cv::Mat cropped_bold(char name, int font, int thickness) {
+  const cv::Mat bold = letter(name, font, thickness);
+  return bold(cv::boundingRect(bold > 127)).clone();
+}
+
+TEST(Characters, BoldGlyphsWithNoMarginAreReadInEitherInk) {
+  const Model model = letter_model();
+  for (const char name : std::string("ABCKOSTX")) {
+    const cv::Mat bold = cropped_bold(name, cv::FONT_HERSHEY_DUPLEX, 6);
+    for (const Record& record : model.run({.images = {from_mat(bold), from_mat(255 - bold)}})) {
+      EXPECT_EQ(record.text("label"), std::string{name});
+    }
+  }
+}
+
+// A bold E, cropped, is as much two dark slots on light paper.
+TEST(Characters, AGlyphWhoseInkIsInDoubtIsLearntBothWays) {
+  Inputs training;
+  Inputs others;
+  for (const char name : std::string("BDEFHMNUZ")) {
+    for (const int thickness : {3, 5, 7}) {
+      training.images.push_back(from_mat(cropped_bold(name, cv::FONT_HERSHEY_SIMPLEX, thickness), {name}));
+      others.images.push_back(from_mat(255 - cropped_bold(name, cv::FONT_HERSHEY_DUPLEX, thickness - 1), {name}));
+    }
+  }
+  const std::vector<Record> records = trained("characters", training).run(others);
+  for (std::size_t i = 0; i < records.size(); ++i) EXPECT_EQ(records[i].text("label"), others.images[i].label);
+}
+
 TEST(Characters, AnyInkPlaceSizeOrPaper) {
   const Model model = letter_model();
   cv::RNG random(1);
@@ -75,9 +104,7 @@ TEST(Characters, AnyInkPlaceSizeOrPaper) {
     cv::resize(255 - plain, kinds["large"], {}, 9, 9);
     cv::resize(plain, kinds["small"], {16, 16}, 0, 0, cv::INTER_AREA);
     const cv::Mat thin = letter(name, cv::FONT_HERSHEY_DUPLEX, 1);
-    // OpenCV 5 draws this font so bold that some letters have more ink than paper, which takes the option `ink`.
-    const cv::Mat cropped = 255 - thin(cv::boundingRect(thin));
-    if (name != 'I' && (CV_VERSION_MAJOR < 5 || cv::mean(cropped)[0] > 140)) kinds["cropped"] = cropped;
+    if (name != 'I') kinds["cropped"] = 255 - thin(cv::boundingRect(thin));
     cv::merge(std::vector<cv::Mat>{250 - plain, 240 - plain, 220 - plain / 4}, kinds["blue on cream"]);
     plain.convertTo(kinds["16-bit"], CV_16U, 4);
     cv::Mat paper(kinds["off centre"].size(), CV_8U);

@@ -1,5 +1,5 @@
 #include "extent.hpp"
-#include "ink.hpp"
+#include "polarity.hpp"
 
 #include <engram/transform.hpp>
 
@@ -56,7 +56,7 @@ struct FrameGlyph {
   void describe(Schema& schema) {
     schema.option("size", size, "Side of the square frames, in pixels").between(4, 1024).sets_size();
     schema.option("deskew", deskew, "Share of the slant to remove").between(0, 1);
-    schema.option("ink", shade, "Needed only for bold glyphs cropped with no margin").one_of("either|dark|light");
+    schema.option("ink", shade, "The glyphs' shade; either decides for each picture").one_of("either|dark|light");
   }
 
   // Spans 4.5 standard deviations of the longer axis. The shorter one is widened only half way to a square, which evens
@@ -83,12 +83,20 @@ struct FrameGlyph {
     return {{step, 0, origin(box.x, box.width), 0, step, origin(box.y, box.height)}};
   }
 
-  void apply(Sample sample, Call /*call*/) const {
-    Plane ink(sample.key());
-    const Array mask = sample.find(sample.has("missing") ? "missing" : "mask");
-    if (mask.size() == std::ssize(ink.pixels)) glyph::fill_missing(ink, mask.values<std::uint8_t>());
-    glyph::extract_ink(ink, shade);
+  void apply(Sample sample, Call call) const {
+    Plane picture(sample.key());
+    const Array mask = sample.missing();
+    if (mask.size() == std::ssize(picture.pixels)) glyph::fill_missing(picture, mask.values<std::uint8_t>());
+    const double lead = shade == "either" ? glyph::lead_of_light_ink(picture) : 0;
+    if (lead == 0) return frame(std::move(picture), shade, sample);
 
+    // A doubtful training glyph is stored both ways, so that it is recalled whichever way its kin are read.
+    if (call.training() && std::abs(lead) < glyph::doubt) frame(picture, lead > 0 ? "dark" : "light", sample.fork());
+    frame(std::move(picture), lead > 0 ? "light" : "dark", sample);
+  }
+
+  void frame(Plane ink, std::string_view its_shade, const Sample& sample) const {
+    glyph::extract_ink(ink, its_shade);
     const glyph::Moments moments = glyph::moments_of(ink);
     const std::array<Affine, channels> frames{by_moments(moments), by_box(glyph::box_of(ink, moments))};
     const int factor = std::max(static_cast<int>(frames[1].m[0]), 1);

@@ -3,6 +3,8 @@
 
 #include "support/plane.hpp"
 
+#include <Eigen/Core>
+
 #include <cmath>
 
 namespace engram::glyph {
@@ -20,6 +22,11 @@ std::vector<T> border_of(const T* pixels, Index width, Index height) {
   const T* last = pixels + (height - 1) * width;
   if (width > 2) border.insert(border.end(), last + 1, last + width - 1);
   return border;
+}
+
+inline std::pair<float, float> extremes_of(const Plane& picture) {
+  const Eigen::Map<const Eigen::ArrayXf> values(picture.pixels.data(), std::ssize(picture.pixels));
+  return {values.minCoeff(), values.maxCoeff()};
 }
 
 // Reorders the values.
@@ -80,12 +87,7 @@ inline void fill_missing(Plane& picture, std::span<const std::uint8_t> mask) {
 
 // Makes paper 0 and the strongest ink 1. A blank picture becomes all 0. `shade` is the ink's: dark, light or either.
 inline void extract_ink(Plane& picture, std::string_view shade) {
-  float lowest = picture.pixels[0];
-  float highest = lowest;
-  for (const float value : picture.pixels) {
-    lowest = std::min(lowest, value);
-    highest = std::max(highest, value);
-  }
+  const auto [lowest, highest] = extremes_of(picture);
   const float range = highest - lowest;
   if (range == 0 || !std::isfinite(range)) {
     std::ranges::fill(picture.pixels, 0);
