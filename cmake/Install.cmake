@@ -4,6 +4,8 @@ include(CMakePackageConfigHelpers)
 
 set_target_properties(engram-sdk PROPERTIES EXPORT_NAME sdk)
 set_target_properties(engram-cli PROPERTIES EXPORT_NAME cli INSTALL_RPATH "$ORIGIN/../lib")
+# Otherwise CMake pads the build's search path with an empty entry, which stands for the working directory.
+set_target_properties(engram engram-cli PROPERTIES BUILD_WITH_INSTALL_RPATH ON)
 install(TARGETS engram-sdk engram engram-cli EXPORT engram
   RUNTIME DESTINATION bin LIBRARY DESTINATION lib INCLUDES DESTINATION include)
 install(DIRECTORY core/include/ DESTINATION include)

@@ -1,6 +1,7 @@
 # One folder a plugin. Each may include the code that plugins share as "support/NAME.hpp".
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 add_custom_target(engram-plugins)
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON) # as in cmake/Install.cmake
 set(CMAKE_UNITY_BUILD ${ENGRAM_UNITY_BUILD})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 

@@ -106,6 +106,12 @@ TEST_F(Boundary, TheWorkingDirectoryIsNeverSearched) {
   EXPECT_EQ(engram(".", {"plugins", "plain-c"}, "ANNOUNCE=1").err, "plain-c was opened\n");
 }
 
+TEST_F(Boundary, NoSystemLibraryIsTakenFromTheWorkingDirectory) {
+  for (const char* name : {"libstdc++.so.6", "libopenblas.so.0", "libdeflate.so.0"}) scratch.write(name, "no library");
+  const Outcome training = engram("", {"train", "olam", "train", "-o", "m"});
+  EXPECT_EQ(training.status, 0) << training.err;
+}
+
 TEST_F(Boundary, NeitherAModelNorAPipelineCanNameALibrary) {
   ASSERT_EQ(engram(sound, {"train", pipeline_of("plain-c"), "train", "-o", "m"}).status, 0);
   EXPECT_FALSE(contains(read(scratch / "m"), "plain-c.so"));
