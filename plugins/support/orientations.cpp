@@ -44,11 +44,20 @@ ENGRAM_SIMD void share_columns(const float* __restrict band, const Tents& tents,
   for (Index x = 0; x < count; ++x) {
     for (Index d = 0; d < directions; ++d) pixels[x * directions + d] = band[d * count + x];
   }
-  for (Index x = 0; x < count; ++x, pixels += directions) {
-    float* sums = cells + Index{tents.cell[x]} * directions;
-    const float next = tents.next[x];
-    for (Index d = 0; d < directions; ++d) sums[d] += (1 - next) * pixels[d];
-    for (Index d = 0; d < directions; ++d) sums[directions + d] += next * pixels[d];
+  for (Index x = 0; x < count;) {
+    // The sums of a run stay in registers.
+    const Index cell = tents.cell[x];
+    std::array<float, directions> whole{};
+    std::array<float, directions> passed_on{};
+    for (; x < count && tents.cell[x] == cell; ++x, pixels += directions) {
+#pragma GCC unroll 1
+      for (Index d = 0; d < directions; ++d) {
+        whole[d] += (1 - tents.next[x]) * pixels[d];
+        passed_on[d] += tents.next[x] * pixels[d];
+      }
+    }
+    for (Index d = 0; d < directions; ++d) cells[cell * directions + d] += whole[d];
+    for (Index d = 0; d < directions; ++d) cells[(cell + 1) * directions + d] = passed_on[d];
   }
 }
 

@@ -4,6 +4,7 @@
 #include "model/learner.hpp"
 #include "model/steps.hpp"
 #include "model/training_set.hpp"
+#include "numerics/blas.hpp"
 #include "system/memory.hpp"
 #include "system/text.hpp"
 #include "system/unicode.hpp"
@@ -32,6 +33,7 @@ void note_labels_differing_in_case(const std::vector<std::string>& labels) {
 
 // Runs a job on a model, and says what to do if memory runs out.
 Model teach(const std::shared_ptr<ModelData>& model, const std::function<Json(Learner&)>& job) {
+  blas::start_early();
   Learner learner(*model);
   Json counts;
   try {

@@ -1,5 +1,7 @@
 #include "numerics/blas.hpp"
 
+#include "system/threads.hpp"
+
 #include <dlfcn.h>
 #include <dnnl.h>
 
@@ -62,7 +64,27 @@ void run_onednn(const Product& product) {
   if (status != dnnl_success) throw Error("oneDNN could not compute a product");
 }
 
+// oneDNN generates all its 8-bit kernels at the first product.
+void start_integer_gemm() {
+  constexpr Index side = 16;
+  std::array<std::uint8_t, side * side> a{};
+  std::array<std::int8_t, side * side> b{};
+  std::array<std::int32_t, side * side> c{};
+  if (has_exact_integer_gemm())
+    integer_gemm({a.data(), side, side}, 0, {b.data(), side, side}, 0, {c.data(), side, side});
+}
+
+template <auto Start>
+void try_to_start() noexcept {
+  try {
+    Start();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the product that needs the library fails again, and says why
+  }
+}
+
 }  // namespace
+
+void start_early() { when_idle({try_to_start<openblas>, try_to_start<start_integer_gemm>}); }
 
 void gemm(const View& a, const View& b, const View& c, double alpha, double beta) {
   if (c.type() == Type::f64) {

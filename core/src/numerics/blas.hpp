@@ -29,4 +29,7 @@ void solve_triangular(const View& lower, const View& right);
 // The largest eigenvalues, in rising order, one vector a row. Spoils `gram`.
 void eigenvectors(const View& gram, const View& vectors, double* values);
 
+// Has an idle thread open the libraries and generate their kernels, ahead of the first product.
+void start_early();
+
 }  // namespace engram::host::blas

@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <mutex>
 #include <thread>
-#include <vector>
+#include <utility>
 
 namespace engram::host {
 namespace {
@@ -58,12 +58,18 @@ class Pool {
     std::unique_lock lock(mutex_);
     if (loop_ != nullptr) return;
     loop_ = &loop;
+    ++loops_;
     lock.unlock();
     started_.notify_all();
     loop.work();
     lock.lock();
     finished_.wait(lock, [&] { return helping_ == 0; });
     loop_ = nullptr;
+  }
+
+  void set_chores(std::vector<Chore> chores) {
+    const std::scoped_lock lock(mutex_);
+    chores_ = std::move(chores);
   }
 
  private:
@@ -76,6 +82,17 @@ class Pool {
       loop.work();
       lock.lock();
       if (--helping_ == 0) finished_.notify_one();
+      do_chores(lock);
+    }
+  }
+
+  void do_chores(std::unique_lock<std::mutex>& lock) {
+    const Index during = loops_;
+    for (const Chore chore : std::exchange(chores_, {})) {
+      lock.unlock();
+      chore();
+      lock.lock();
+      if (loop_ == nullptr || loops_ != during) return;
     }
   }
 
@@ -83,9 +100,16 @@ class Pool {
   std::condition_variable_any started_;
   std::condition_variable finished_;
   Loop* loop_ = nullptr;
+  Index loops_ = 0;  // so far
   int helping_ = 0;
+  std::vector<Chore> chores_;
   std::vector<std::jthread> workers_;
 };
+
+Pool& pool() {
+  static Pool only;
+  return only;
+}
 
 }  // namespace
 
@@ -102,12 +126,11 @@ int thread_count() {
 
 void parallel_for(Index count, const std::function<void(Index)>& body) {
   Loop loop{count, body};
-  if (count > 1 && thread_count() > 1) {
-    static Pool pool;
-    pool.run(loop);
-  }
+  if (count > 1 && thread_count() > 1) pool().run(loop);
   loop.work();  // everything, if the pool was not used
   if (loop.failure) std::rethrow_exception(loop.failure);
 }
+
+void when_idle(std::vector<Chore> chores) { pool().set_chores(std::move(chores)); }
 
 }  // namespace engram::host

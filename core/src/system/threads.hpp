@@ -3,6 +3,7 @@
 #include <engram/array.hpp>
 
 #include <functional>
+#include <vector>
 
 namespace engram::host {
 
@@ -12,5 +13,11 @@ int thread_count();
 // Calls body(0) ... body(count - 1), starting them in order, and rethrows the first exception. While the pool is
 // taken, by an enclosing loop or by another thread, the loop runs on the calling thread alone.
 void parallel_for(Index count, const std::function<void(Index)>& body);
+
+using Chore = void (*)() noexcept;
+
+// Work that only saves time later. The next thread to run out of tasks does the first chore, and goes on to the others
+// while the same loop still runs.
+void when_idle(std::vector<Chore> chores);
 
 }  // namespace engram::host
