@@ -4,6 +4,7 @@
 
 #include <opencv2/imgproc.hpp>
 
+#include <bit>
 #include <cmath>
 #include <filesystem>
 
@@ -13,121 +14,157 @@ namespace {
 constexpr int lanes = 16;
 using Lanes = std::array<float, lanes>;
 
-// An integral image as seen from the first window of a row. With a step of 2 the even columns come before the odd
-// ones, so that neighbouring windows still read neighbouring entries. Sums wrap, and their differences are right.
-template <int Step>
-struct Corners {
-  const std::uint32_t* origin;
-  std::ptrdiff_t stride;
-
-  const std::uint32_t* at(int x, int y) const {
-    return origin + y * stride + (x & (Step - 1)) * (stride >> 1) + (x >> (Step - 1));
-  }
-};
-
-template <int Step>
+// An integral image. With a step of 2 the even columns come before the odd ones, so that neighbouring windows still
+// read neighbouring entries. Sums wrap, and their differences are right.
 class Integral {
  public:
   Integral() = default;
-  explicit Integral(const cv::Mat_<int>& sums)
-      : entries_(cv::Mat::zeros(sums.rows, (sums.cols / Step + lanes + 1) * Step, CV_32S)) {
+  Integral(const cv::Mat_<int>& sums, int step)
+      : step_(step), entries_(cv::Mat::zeros(sums.rows, (sums.cols / step + lanes + 1) * step, CV_32S)) {
     for (int y = 0; y < sums.rows; ++y) {
-      for (int phase = 0; phase < Step; ++phase) {
-        int* out = entries_[y] + std::ptrdiff_t{phase} * (entries_.cols / 2);
-        const int* in = sums[y];
-        for (int x = phase, end = sums.cols; x < end; x += Step) *out++ = in[x];
-      }
+      const int* in = sums[y];
+      int* even = entries_[y];
+      int* odd = even + entries_.cols / 2;
+      if (step == 1) std::copy_n(in, sums.cols, even);
+      for (Index x = 0, end = step == 2 ? (sums.cols + 1) / 2 : 0; x < end; ++x) even[x] = in[2 * x];
+      for (Index x = 0, end = step == 2 ? sums.cols / 2 : 0; x < end; ++x) odd[x] = in[2 * x + 1];
     }
   }
-  Corners<Step> from(int x, int y) const {
-    return {reinterpret_cast<const std::uint32_t*>(&entries_(y, x / Step)), entries_.cols};
+
+  [[gnu::always_inline]] Index offset(int x, int y) const {
+    return Index{y} * entries_.cols + Index{x & (step_ - 1)} * (entries_.cols >> 1) + (x >> (step_ - 1));
+  }
+  [[gnu::always_inline]] const std::uint32_t* at(int x, int y) const {
+    return reinterpret_cast<const std::uint32_t*>(entries_.data) + offset(x, y);
   }
 
  private:
+  int step_ = 1;
   cv::Mat_<int> entries_;
 };
 
+// One rectangle of a window, in the window at each offset.
 struct RectangleSums {
-  std::array<const std::uint32_t*, 4> corners;
+  const std::uint32_t *top_left, *top_right, *bottom_left, *bottom_right;
 
-  template <int Step>
-  RectangleSums(const Corners<Step>& window, const cv::Rect& r)
-      : corners{window.at(r.x, r.y), window.at(r.x + r.width, r.y), window.at(r.x, r.y + r.height),
-                window.at(r.x + r.width, r.y + r.height)} {}
-  int operator[](int lane) const {
-    return static_cast<int>(corners[0][lane] - corners[1][lane] - corners[2][lane] + corners[3][lane]);
+  [[gnu::always_inline]] RectangleSums(const Integral& image, const cv::Rect& r)
+      : top_left(image.at(r.x, r.y)),
+        top_right(image.at(r.x + r.width, r.y)),
+        bottom_left(image.at(r.x, r.y + r.height)),
+        bottom_right(image.at(r.x + r.width, r.y + r.height)) {}
+  [[gnu::always_inline]] int operator[](Index at) const {
+    return static_cast<int>(top_left[at] - top_right[at] - bottom_left[at] + bottom_right[at]);
   }
 };
 
-template <int Step>
-ENGRAM_SIMD Lanes stage_sums(const std::vector<BinaryPattern>& patterns, Corners<Step> window,
-                             const Lanes& /*contrast*/) {
-  Lanes sums{};
-  for (const auto& [block, set, inside, outside] : patterns) {
-    const auto block_at = [&, first = block](int column, int row) {
-      return RectangleSums(window, first + cv::Point(column * first.width, row * first.height));
-    };
-    const RectangleSums centre = block_at(1, 1);
-    const std::array around{block_at(0, 0), block_at(1, 0), block_at(2, 0), block_at(2, 1),
-                            block_at(2, 2), block_at(1, 2), block_at(0, 2), block_at(0, 1)};
-    const auto [w0, w1, w2, w3, w4, w5, w6, w7] = set;
-    const std::array values{inside, outside};
+// Windows side by side, one a lane.
+struct alignas(sizeof(Lanes)) Strip {
+  Lanes sum{};       // of the current stage's values
+  Lanes contrast{};  // each window's area times its standard deviation
+  Index offset = 0;  // of the first window in the integral image
+  cv::Point corner;
+  unsigned alive = 0;  // one bit a window
+};
+
+ENGRAM_SIMD void add_values(const BinaryPattern& pattern, const Integral& image, Strip* const* strips, Index count) {
+  // The nine blocks have sixteen corners.
+  const cv::Rect& block = pattern.block;
+  std::array<const std::uint32_t*, 4> top{};
+  for (int column = 0; column < 4; ++column) top[column] = image.at(block.x + column * block.width, block.y);
+  const Index down = image.offset(0, block.height);
+  const auto [w0, w1, w2, w3, w4, w5, w6, w7] = pattern.set;
+  const float inside = pattern.inside;
+  const float outside = pattern.outside;
+  for (Index s = 0; s < count; ++s) {
+    Strip& strip = *strips[s];
+#pragma GCC ivdep
 #pragma GCC unroll 1
-    for (int i = 0; i < lanes; ++i) {
-      const auto bit = [&](int k) { return around[k][i] >= centre[i]; };
+    for (Index i = 0; i < lanes; ++i) {
+      const auto above = [&](int column, int line) __attribute__((always_inline)) {
+        return top[column + 1][strip.offset + line * down + i] - top[column][strip.offset + line * down + i];
+      };
+      const auto sum = [&](int column, int row) __attribute__((always_inline)) {
+        return static_cast<int>(above(column, row + 1) - above(column, row));
+      };
+      const int centre = sum(1, 1);
+      const std::array around{sum(0, 0), sum(1, 0), sum(2, 0), sum(2, 1), sum(2, 2), sum(1, 2), sum(0, 2), sum(0, 1)};
+      const auto bit = [&](int k) { return around[k] >= centre; };
       // The first three bits choose a word of the set, by selection because a table look-up would not vectorise.
       const bool first = bit(0);
       const bool second = bit(1);
       const std::uint32_t even = second ? (first ? w6 : w2) : (first ? w4 : w0);  // NOLINT
       const std::uint32_t odd = second ? (first ? w7 : w3) : (first ? w5 : w1);   // NOLINT
       const int place = (bit(3) ? 16 : 0) | (bit(4) ? 8 : 0) | (bit(5) ? 4 : 0) | (bit(6) ? 2 : 0) | (bit(7) ? 1 : 0);
-      sums[i] += (((bit(2) ? odd : even) >> place) & 1) != 0 ? values[0] : values[1];
+      strip.sum[i] += (((bit(2) ? odd : even) >> place) & 1) != 0 ? inside : outside;
     }
   }
-  return sums;
 }
 
-template <int Step>
-ENGRAM_SIMD Lanes stage_sums(const std::vector<HaarTree>& trees, Corners<Step> window, const Lanes& contrast) {
-  Lanes sums{};
-  for (const HaarTree& tree : trees) {
-    std::array<Lanes, 2> excess{};
-    for (int t = 0; t < 2; ++t) {
-      const HaarTree::Test& test = tree.tests[t];
-      const RectangleSums a(window, test.rectangles[0]);
-      const RectangleSums b(window, test.rectangles[1]);
-      const RectangleSums c(window, test.rectangles[2]);
+struct HaarTest {
+  RectangleSums a, b, c;
+  std::array<float, 3> weights;
+  float threshold;
+
+  [[gnu::always_inline]] HaarTest(const Integral& image, const HaarTree::Test& test)
+      : a(image, test.rectangles[0]),
+        b(image, test.rectangles[1]),
+        c(image, test.rectangles[2]),
+        weights(test.weights),
+        threshold(test.threshold) {}
+  [[gnu::always_inline]] float excess(Index at, float contrast) const {
+    return weights[0] * static_cast<float>(a[at]) + weights[1] * static_cast<float>(b[at]) +
+           weights[2] * static_cast<float>(c[at]) - threshold * contrast;
+  }
+};
+
+ENGRAM_SIMD void add_values(const HaarTree& tree, const Integral& image, Strip* const* strips, Index count) {
+  const HaarTest first(image, tree.tests[0]);
+  const HaarTest second(image, tree.tests[1]);
+  const auto [end, below, above] = tree.leaves;
+  const float side = tree.ends_below ? 1 : -1;
+  for (Index s = 0; s < count; ++s) {
+    Strip& strip = *strips[s];
+#pragma GCC ivdep
 #pragma GCC unroll 1
-      for (int i = 0; i < lanes; ++i) {
-        excess[t][i] = test.weights[0] * static_cast<float>(a[i]) + test.weights[1] * static_cast<float>(b[i]) +
-                       test.weights[2] * static_cast<float>(c[i]) - test.threshold * contrast[i];
-      }
-    }
-    const auto [end, below, above] = tree.leaves;
-    const float side = tree.ends_below ? 1 : -1;
-#pragma GCC unroll 1
-    for (int i = 0; i < lanes; ++i) {
-      const float second = excess[1][i] < 0 ? below : above;
-      sums[i] += side * excess[0][i] < 0 ? end : second;
+    for (Index i = 0; i < lanes; ++i) {
+      const float leaf = second.excess(strip.offset + i, strip.contrast[i]) < 0 ? below : above;
+      strip.sum[i] += side * first.excess(strip.offset + i, strip.contrast[i]) < 0 ? end : leaf;
     }
   }
-  return sums;
 }
 
-// Each window's area times its standard deviation; 0 for one too flat to judge.
-template <int Step>
-Lanes contrast_of(Corners<Step> window, Corners<Step> squares, int side) {
+// Ends a stage. The strips with a window left move to the front, without a branch; returns their number.
+ENGRAM_SIMD Index survivors(float threshold, Strip** strips, Index count) {
+  Index kept = 0;
+  for (Index s = 0; s < count; ++s) {
+    Strip& strip = *strips[s];
+    unsigned passed = 0;
+#pragma GCC unroll 1
+    for (int i = 0; i < lanes; ++i) passed |= (strip.sum[i] >= threshold ? 1U : 0U) << i;
+    strip.sum = {};
+    strip.alive &= passed;
+    strips[kept] = &strip;
+    kept += strip.alive != 0 ? 1 : 0;
+  }
+  return kept;
+}
+
+// Rules out the windows that are too flat to judge.
+ENGRAM_SIMD void measure_contrast(const Integral& image, const Integral& squares, int side, Strip& strip) {
   constexpr float least_deviation = 10;
   const cv::Rect inner(1, 1, side - 2, side - 2);
-  const RectangleSums sum(window, inner);
-  const RectangleSums sum_of_squares(squares, inner);
-  Lanes contrast{};
+  const RectangleSums sums(image, inner);
+  const RectangleSums sums_of_squares(squares, inner);
+  const double area = inner.area();
+  unsigned lively = 0;
+#pragma GCC unroll 1
   for (int i = 0; i < lanes; ++i) {
-    const double spread = static_cast<double>(inner.area()) * sum_of_squares[i] - static_cast<double>(sum[i]) * sum[i];
-    contrast[i] = static_cast<float>(std::sqrt(std::max(spread, 0.0)));
-    if (contrast[i] <= least_deviation * static_cast<float>(inner.area())) contrast[i] = 0;
+    const double sum = sums[strip.offset + i];
+    const double spread = area * sums_of_squares[strip.offset + i] - sum * sum;
+    strip.contrast[i] = static_cast<float>(std::sqrt(spread > 0 ? spread : 0));
+    lively |= (strip.contrast[i] > least_deviation * static_cast<float>(area) ? 1U : 0U) << i;
   }
-  return contrast;
+  strip.alive &= lively;
 }
 
 cv::Rect rectangle_of(const cv::FileNode& numbers) { return {numbers[0], numbers[1], numbers[2], numbers[3]}; }
@@ -173,12 +210,6 @@ Cascade<Weak>::Cascade(const std::string& xml_file) {
 
 template <class Weak>
 std::vector<cv::Point> Cascade<Weak>::accepted(const cv::Mat& grey, int step) const {
-  return step == 1 ? scan<1>(grey) : scan<2>(grey);
-}
-
-template <class Weak>
-template <int Step>
-std::vector<cv::Point> Cascade<Weak>::scan(const cv::Mat& grey) const {
   constexpr bool needs_contrast = std::is_same_v<Weak, HaarTree>;
   cv::Mat sums;
   cv::Mat square_sums;
@@ -186,27 +217,31 @@ std::vector<cv::Point> Cascade<Weak>::scan(const cv::Mat& grey) const {
     cv::integral(grey, sums, square_sums, CV_32S, CV_32S);
   else
     cv::integral(grey, sums, CV_32S);
-  const Integral<Step> integral(sums);
-  const auto squares = needs_contrast ? Integral<Step>(square_sums) : Integral<Step>();
+  const Integral image(sums, step);
+  const Integral squares = needs_contrast ? Integral(square_sums, step) : Integral();
 
+  // Each classifier is set up once for many strips, few enough that they stay in the cache.
+  constexpr std::size_t strips_at_once = 64;
   std::vector<cv::Point> corners;
-  for (int y = 0; y + side_ <= grey.rows; y += Step) {
-    for (int x = 0; x + side_ <= grey.cols; x += lanes * Step) {
-      const Corners<Step> window = integral.from(x, y);
-      const Lanes contrast = needs_contrast ? contrast_of(window, squares.from(x, y), side_) : Lanes();
-      std::array<int, lanes> alive{};
-      for (int i = 0; i < lanes; ++i)
-        alive[i] = x + i * Step + side_ <= grey.cols && (!needs_contrast || contrast[i] > 0);
-      int any = 1;
-      for (auto stage = stages_.begin(); stage != stages_.end() && any != 0; ++stage) {
-        const Lanes values = stage_sums(stage->classifiers, window, contrast);
-        any = 0;
-#pragma GCC unroll 1
-        for (int i = 0; i < lanes; ++i) any |= alive[i] &= static_cast<int>(values[i] >= stage->threshold);
+  std::vector<Strip> strips;
+  std::vector<Strip*> left;
+  for (int y = 0; y + side_ <= grey.rows;) {
+    for (strips.clear(); y + side_ <= grey.rows && strips.size() < strips_at_once; y += step) {
+      for (int x = 0; x + side_ <= grey.cols; x += lanes * step) {
+        const int fitting = std::min((grey.cols - side_ - x) / step + 1, lanes);
+        strips.push_back({.offset = image.offset(x, y), .corner = {x, y}, .alive = (1U << fitting) - 1});
+        if (needs_contrast) measure_contrast(image, squares, side_, strips.back());
       }
-      for (int i = 0; any != 0 && i < lanes; ++i) {
-        if (alive[i] != 0) corners.emplace_back(x + i * Step, y);
-      }
+    }
+    left.clear();
+    for (Strip& strip : strips) left.push_back(&strip);
+    for (auto stage = stages_.begin(); stage != stages_.end() && !left.empty(); ++stage) {
+      for (const Weak& classifier : stage->classifiers) add_values(classifier, image, left.data(), std::ssize(left));
+      left.resize(survivors(stage->threshold, left.data(), std::ssize(left)));
+    }
+    for (const Strip* strip : left) {
+      for (unsigned bits = strip->alive; bits != 0; bits &= bits - 1)
+        corners.push_back(strip->corner + cv::Point(std::countr_zero(bits) * step, 0));
     }
   }
   return corners;

@@ -1,4 +1,4 @@
-// Runs OpenCV's trained cascades on a row of windows at a time, in SIMD lanes. cv::CascadeClassifier takes one window
+// Runs OpenCV's trained cascades on a strip of windows at a time, in SIMD lanes. cv::CascadeClassifier takes one window
 // at a time, which is several times slower, and cannot be shared between threads.
 #pragma once
 
@@ -48,9 +48,6 @@ class Cascade {
   std::vector<cv::Point> accepted(const cv::Mat& grey, int step) const;
 
  private:
-  template <int Step>
-  std::vector<cv::Point> scan(const cv::Mat& grey) const;
-
   int side_;
   std::vector<Stage> stages_;
 };
