@@ -8,7 +8,7 @@
 namespace engram::glyph {
 
 // With a smaller lead than this, the same character in another font may be read the other way.
-constexpr double doubt = 0.6;
+constexpr double doubt = 0.75;
 
 // For the dark pixels and for the light ones, the area of the largest box around one connected piece.
 inline std::array<int, 2> largest_pieces(const std::vector<std::uint8_t>& light, int width, int height) {
@@ -64,8 +64,7 @@ inline double lead_of_light_ink(const Plane& picture) {
   const float slight = (highest - lowest) / 64;
   const double more_even = share(count_within(highest - slight, highest), lights) -
                            share(count_within(lowest, lowest + slight), all - lights);
-  const double commoner = 0.8 * excess(lights, all) + 0.15 * std::tanh(10 * excess(lights, all));
-  const double by_shares = -commoner - 0.5 * more_even - on_border * (0.5 + on_border * on_border);
+  const double by_shares = -0.8 * excess(lights, all) - 0.5 * more_even - on_border * (0.5 + on_border * on_border);
   if (std::abs(by_shares) > 1 + doubt) return by_shares;  // the pieces count for 1 at most
 
   constexpr int most_across = 256;
