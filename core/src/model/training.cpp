@@ -33,7 +33,7 @@ void note_labels_differing_in_case(const std::vector<std::string>& labels) {
 
 // Runs a job on a model, and says what to do if memory runs out.
 Model teach(const std::shared_ptr<ModelData>& model, const std::function<Json(Learner&)>& job) {
-  blas::start_early();
+  const Chores warming_up = blas::start_early();
   Learner learner(*model);
   Json counts;
   try {

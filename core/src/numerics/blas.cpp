@@ -1,7 +1,5 @@
 #include "numerics/blas.hpp"
 
-#include "system/threads.hpp"
-
 #include <dlfcn.h>
 #include <dnnl.h>
 
@@ -84,7 +82,7 @@ void try_to_start() noexcept {
 
 }  // namespace
 
-void start_early() { when_idle({try_to_start<openblas>, try_to_start<start_integer_gemm>}); }
+Chores start_early() { return Chores({try_to_start<openblas>, try_to_start<start_integer_gemm>}); }
 
 void gemm(const View& a, const View& b, const View& c, double alpha, double beta) {
   if (c.type() == Type::f64) {

@@ -1,6 +1,8 @@
 // Single-threaded kernels on row-major views: oneDNN for 8-bit and f32 products, OpenBLAS for everything f64.
 #pragma once
 
+#include "system/threads.hpp"
+
 #include <engram/view.hpp>
 
 #include <span>
@@ -30,6 +32,6 @@ void solve_triangular(const View& lower, const View& right);
 void eigenvectors(const View& gram, const View& vectors, double* values);
 
 // Has an idle thread open the libraries and generate their kernels, ahead of the first product.
-void start_early();
+Chores start_early();
 
 }  // namespace engram::host::blas

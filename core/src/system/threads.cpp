@@ -67,8 +67,9 @@ class Pool {
     loop_ = nullptr;
   }
 
-  void set_chores(std::vector<Chore> chores) {
-    const std::scoped_lock lock(mutex_);
+  void replace_chores(std::vector<Chore> chores) {
+    std::unique_lock lock(mutex_);
+    finished_.wait(lock, [&] { return !in_chore_; });
     chores_ = std::move(chores);
   }
 
@@ -81,7 +82,7 @@ class Pool {
       lock.unlock();
       loop.work();
       lock.lock();
-      if (--helping_ == 0) finished_.notify_one();
+      if (--helping_ == 0) finished_.notify_all();
       do_chores(lock);
     }
   }
@@ -89,9 +90,12 @@ class Pool {
   void do_chores(std::unique_lock<std::mutex>& lock) {
     const Index during = loops_;
     for (const Chore chore : std::exchange(chores_, {})) {
+      in_chore_ = true;
       lock.unlock();
       chore();
       lock.lock();
+      in_chore_ = false;
+      finished_.notify_all();
       if (loop_ == nullptr || loops_ != during) return;
     }
   }
@@ -103,6 +107,7 @@ class Pool {
   Index loops_ = 0;  // so far
   int helping_ = 0;
   std::vector<Chore> chores_;
+  bool in_chore_ = false;
   std::vector<std::jthread> workers_;
 };
 
@@ -131,6 +136,7 @@ void parallel_for(Index count, const std::function<void(Index)>& body) {
   if (loop.failure) std::rethrow_exception(loop.failure);
 }
 
-void when_idle(std::vector<Chore> chores) { pool().set_chores(std::move(chores)); }
+Chores::Chores(std::vector<Chore> chores) { pool().replace_chores(std::move(chores)); }
+Chores::~Chores() { pool().replace_chores({}); }
 
 }  // namespace engram::host

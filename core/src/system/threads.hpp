@@ -17,7 +17,14 @@ void parallel_for(Index count, const std::function<void(Index)>& body);
 using Chore = void (*)() noexcept;
 
 // Work that only saves time later. The next thread to run out of tasks does the first chore, and goes on to the others
-// while the same loop still runs.
-void when_idle(std::vector<Chore> chores);
+// while the same loop still runs. None outlasts this object, since a process must not exit or fork in the middle of
+// one.
+class Chores {
+ public:
+  explicit Chores(std::vector<Chore> chores);
+  Chores(const Chores&) = delete;
+  Chores& operator=(const Chores&) = delete;
+  ~Chores();
+};
 
 }  // namespace engram::host
