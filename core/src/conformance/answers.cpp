@@ -21,8 +21,8 @@ constexpr double absolute_tolerance = 1e-5;
 double tolerance_of(const Array& array) {
   if (array.type() == Type::u8 || array.type() == Type::u16) return array.shape().rank() > 1 ? 1 : 0;  // a grey level
   if (array.type() != Type::f32 && array.type() != Type::f64) return 0;
-  double largest = 0;
-  for (const float value : array.floats()) largest = std::fmax(largest, std::abs(value));
+  float largest = 0;  // with std::fmax on doubles, GCC 12 crashes for ARM64
+  for (const float value : array.floats()) largest = std::max(largest, std::abs(value));
   return relative_tolerance * largest + absolute_tolerance;
 }
 
