@@ -80,6 +80,32 @@ cv::Mat under_noise_of(const cv::Mat& key, const cv::Mat& stored, const cv::Mat&
   return expected;
 }
 
+// Damage knows nothing of the other stored images, whereas a new image of the same kind lies among its nearest ones.
+// So the key's pixels are fitted by forms of the nearest image and by the mean of its rivals, which must get no weight.
+bool lies_among(const Gallery& gallery, const std::vector<Index>& rivals, const cv::Mat& seen,
+                std::vector<cv::Mat> forms, const cv::Mat& trusted) {
+  if (rivals.empty()) return false;
+  cv::Mat others = cv::Mat::zeros(seen.size(), CV_32F);
+  for (const Index row : rivals)
+    others += floats(support::in_grey(gallery.image(row)), 1.0 / static_cast<double>(rivals.size()));
+  forms.insert(forms.begin(), others);
+  forms.push_back(seen);
+  const int terms = static_cast<int>(forms.size()) - 1;
+  cv::Mat centred = cv::Mat::zeros(terms + 1, static_cast<int>(seen.total()), CV_32F);
+  for (int i = 0; i <= terms; ++i)
+    cv::subtract(forms[i], cv::mean(forms[i], trusted), centred.row(i).reshape(1, seen.rows), trusted, CV_32F);
+  cv::Mat_<double> products;
+  cv::mulTransposed(centred, products, false, cv::noArray(), 1, CV_64F);
+
+  const cv::Mat_<double> inverse = products(cv::Rect(0, 0, terms, terms)).inv(cv::DECOMP_SVD);
+  const cv::Mat with_key = products(cv::Rect(terms, 0, 1, terms));
+  const cv::Mat_<double> weights = inverse * with_key;
+  const double noise = std::max(products(terms, terms) - weights.dot(with_key), 0.0) / cv::countNonZero(trusted);
+  constexpr double least_share = 0.1;
+  constexpr double standard_errors = 3.5;
+  return weights(0) > std::max(least_share * cv::sum(weights)[0], standard_errors * std::sqrt(noise * inverse(0, 0)));
+}
+
 struct Comparison {
   std::optional<Match> match{};
   bool near = false;  // the cells differ no more than a nudge would make them
@@ -89,7 +115,7 @@ struct Comparison {
 // another photograph of the same thing differs at every scale. So the key's cells are fitted by the stored image's,
 // allowing for exposure and blur. The cells' misfit must be a small share of the pixels', and what the fit leaves of
 // the pixels must be faint or else look like noise.
-Comparison compare_cells(const Gallery& gallery, const cv::Mat& key, Index row, const cv::Matx23d& nudge,
+Comparison compare_cells(const Gallery& gallery, const cv::Mat& key, const Nearest& nearest, const cv::Matx23d& nudge,
                          const cv::Mat& trusted) {
   constexpr int least_cells = 16;
   const double pixels = cv::countNonZero(trusted);
@@ -104,7 +130,7 @@ Comparison compare_cells(const Gallery& gallery, const cv::Mat& key, Index row, 
     return a.dot(b) - a.dot(cells.of_ones()) * b.dot(cells.of_ones()) / pixels;
   };
   const double contrast = product_about_means(observed, observed);
-  const cv::Mat stored = nudged(gallery.image(row), nudge);
+  const cv::Mat stored = nudged(gallery.image(nearest.row), nudge);
   const cv::Mat plain = cells.of(in_grey(stored));
   constexpr double least_correlation = 0.9;
   if (product_about_means(observed, plain) <=
@@ -118,7 +144,7 @@ Comparison compare_cells(const Gallery& gallery, const cv::Mat& key, Index row, 
   cv::hconcat(std::vector{cells.of_ones(), cells.of(sharp), cells.of(soft), cells.of(softer)}, terms);
   cv::Mat_<double> fit;
   cv::solve(terms, observed, fit, cv::DECOMP_SVD | cv::DECOMP_NORMAL);
-  const Match match{.row = row,
+  const Match match{.row = nearest.row,
                     .damage = ~trusted,
                     .exact = false,
                     .gain = fit(1) + fit(2) + fit(3),
@@ -136,16 +162,21 @@ Comparison compare_cells(const Gallery& gallery, const cv::Mat& key, Index row, 
 
   const Misfit rest(above_offset - floats(sharp, fit(1)) - floats(soft, fit(2)) - floats(softer, fit(3)), trusted);
   const double by_chance = 3 * rest.total / std::sqrt(pixels);
-  return rest.structured <= 0.04 * contrast + by_chance ? Comparison{match} : Comparison{};
+  if (rest.structured > 0.04 * contrast + by_chance) return {};
+  if (lies_among(gallery, nearest.rivals, seen,
+                 {sharp, gaussian(floats(sharp), 0.8), gaussian(floats(sharp), 1.6), soft, softer}, trusted))
+    return {};
+  return {match};
 }
 
 }  // namespace
 
-std::optional<Match> degraded_copy(const Gallery& gallery, const cv::Mat& key, Index row, const cv::Mat& trusted) {
-  const auto [match, near] = compare_cells(gallery, key, row, cv::Matx23d::eye(), trusted);
+std::optional<Match> degraded_copy(const Gallery& gallery, const cv::Mat& key, const Nearest& nearest,
+                                   const cv::Mat& trusted) {
+  const auto [match, near] = compare_cells(gallery, key, nearest, cv::Matx23d::eye(), trusted);
   if (!near) return match;
-  const auto nudge = find_nudge(gallery.image(row), key, trusted);
-  return nudge ? compare_cells(gallery, key, row, *nudge, trusted).match : std::nullopt;
+  const auto nudge = find_nudge(gallery.image(nearest.row), key, trusted);
+  return nudge ? compare_cells(gallery, key, nearest, *nudge, trusted).match : std::nullopt;
 }
 
 }  // namespace engram::completion

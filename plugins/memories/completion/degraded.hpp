@@ -4,7 +4,13 @@
 
 namespace engram::completion {
 
-// Whether the key's trusted pixels are a blurred, noisy or compressed form of a stored image.
-std::optional<Match> degraded_copy(const Gallery& gallery, const cv::Mat& key, Index row, const cv::Mat& trusted);
+struct Nearest {
+  Index row;
+  std::vector<Index> rivals;  // the next few, in order
+};
+
+// Whether the key's trusted pixels are a blurred, noisy or compressed form of the nearest stored image.
+std::optional<Match> degraded_copy(const Gallery& gallery, const cv::Mat& key, const Nearest& nearest,
+                                   const cv::Mat& trusted);
 
 }  // namespace engram::completion

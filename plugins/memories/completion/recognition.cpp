@@ -6,8 +6,6 @@
 #include "pixels.hpp"
 #include "rectangle.hpp"
 
-#include <limits>
-
 namespace engram::completion {
 namespace {
 
@@ -31,11 +29,6 @@ ENGRAM_SIMD Index capped_distance(const std::uint8_t* a, const std::uint8_t* b, 
   return total;
 }
 
-struct Candidate {
-  Index row = -1;
-  Index distance = std::numeric_limits<Index>::max();
-};
-
 // Compares a key with the stored images on its known pixels, none of which counts for more than `cap` grey levels.
 class Search {
  public:
@@ -46,16 +39,15 @@ class Search {
     end_ = first_ + Index{box.height} * key.cols * key.channels();
   }
 
-  // The nearest, and the runner-up.
-  std::pair<Candidate, Candidate> two_nearest() const {
-    Candidate best;
-    Candidate second;
-    for (const Index row : gallery_.distinct) {
-      Candidate next{row, distance(row, first_, end_)};
-      if (next.distance < best.distance) std::swap(next, best);
-      if (next.distance < second.distance) second = next;
-    }
-    return {best, second};
+  Nearest nearest() const {
+    constexpr std::size_t most_rivals = 8;
+    std::vector<std::pair<Index, Index>> ranked;  // distance, and place among the distinct images
+    for (const Index row : gallery_.distinct) ranked.emplace_back(distance(row, first_, end_), ranked.size());
+    const auto end = ranked.begin() + static_cast<Index>(std::min(most_rivals + 1, ranked.size()));
+    std::ranges::partial_sort(ranked, end);
+    Nearest found{gallery_.distinct[ranked[0].second], {}};
+    for (auto next = ranked.begin() + 1; next != end; ++next) found.rivals.push_back(gallery_.distinct[next->second]);
+    return found;
   }
 
   // Up to two that equal the key. Most are ruled out by their first few bytes.
@@ -93,13 +85,15 @@ bool reproduces_edges(const cv::Mat& stored, const cv::Mat& same, const cv::Mat&
 }
 
 // A copy in which some pixels were replaced, and the others are untouched.
-std::optional<Match> exact_copy(const Gallery& gallery, const cv::Mat& key, const cv::Mat& known, Index row,
-                                Index rival) {
+std::optional<Match> exact_copy(const Gallery& gallery, const cv::Mat& key, const cv::Mat& known,
+                                const Nearest& nearest) {
+  const Index row = nearest.row;
   const cv::Mat stored = gallery.image(row);
   const cv::Mat wrong = (difference(key, stored) > 0) & known;
   if (share_of(wrong) > 0.9 * share_of(known)) return {};
   cv::Mat same_in_rival = cv::Mat::zeros(known.size(), CV_8U);
-  if (rival >= 0) {
+  if (!nearest.rivals.empty()) {
+    const Index rival = nearest.rivals.front();
     if (share_of(wrong) >= 0.9 * share_of(difference(key, gallery.image(rival)) & known)) return {};
     same_in_rival = difference(stored, gallery.image(rival)) == 0;
   }
@@ -109,14 +103,14 @@ std::optional<Match> exact_copy(const Gallery& gallery, const cv::Mat& key, cons
 
 // A degraded copy, part of which is covered. What is left must hold a fair share of the stored image's detail.
 std::optional<Match> covered_copy(const Gallery& gallery, const cv::Mat& key, const cv::Mat& known) {
-  const Index row = Search(gallery, key, known, 24).two_nearest().first.row;
-  const cv::Mat stored = gallery.image(row);
+  const Nearest nearest = Search(gallery, key, known, 24).nearest();
+  const cv::Mat stored = gallery.image(nearest.row);
   const cv::Mat misfit = box_mean(difference(key, stored), 0.02 * gallery.side());
   cv::Mat covered = misfit > 2 * quantile(misfit, 0.3) + 6;
   cv::morphologyEx(covered, covered, cv::MORPH_CLOSE, cv::Mat(), {-1, -1}, cvCeil(0.03 * gallery.side()));
   const cv::Mat detail = local_range(stored);
   if (cv::sum(detail & covered)[0] > 0.65 * cv::sum(detail)[0]) return {};
-  return degraded_copy(gallery, key, row, ~covered);
+  return degraded_copy(gallery, key, nearest, ~covered);
 }
 
 // Whether what matches is only a piece of the stored image, pasted into a larger picture of the same kind. The piece is
@@ -144,13 +138,12 @@ std::optional<Match> recognise(const Gallery& gallery, const cv::Mat& key, const
     return Match{.row = equal[0], .damage = missing, .exact = true};
   }
   if (cv::countNonZero(missing) > 0) {
-    const auto [best, rival] = squares.two_nearest();
-    if (auto match = exact_copy(gallery, key, known, best.row, rival.row)) return match;
-    return degraded_copy(gallery, key, best.row, known);
+    const Nearest nearest = squares.nearest();
+    if (auto match = exact_copy(gallery, key, known, nearest)) return match;
+    return degraded_copy(gallery, key, nearest, known);
   }
-  const auto [best, rival] = Search(gallery, key, known, 1).two_nearest();
-  std::optional<Match> match = exact_copy(gallery, key, known, best.row, rival.row);
-  if (!match) match = degraded_copy(gallery, key, squares.two_nearest().first.row, known);
+  std::optional<Match> match = exact_copy(gallery, key, known, Search(gallery, key, known, 1).nearest());
+  if (!match) match = degraded_copy(gallery, key, squares.nearest(), known);
   if (!match) match = covered_copy(gallery, key, known);
   if (match && is_pasted_piece(gallery, key, *match)) match.reset();
   return match;

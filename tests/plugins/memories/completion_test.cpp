@@ -330,6 +330,25 @@ TEST(CompletionOnData, StoredFacesComeBackExactlyAndNoOtherIsTakenForOne) {
   EXPECT_EQ(answer(model, covered(stranger, gap, stored[0])).flag("recalled"), false);
 }
 
+// Among thousands of small images, a new one is often very like a stored one.
+TEST(CompletionOnData, UnseenDigitsAreNotTakenForStoredOnes) {
+  const std::string file = data("mnist/t10k-images-idx3-ubyte.gz");
+  ENGRAM_NEEDS(file);
+  Mats all;
+  for (const Record& record : Model::train(Pipeline::find("olam"), {.paths = {file}}).run({.paths = {file}}))
+    all.push_back(result_of(record, "key"));
+  const auto digits = [&](Index first, Index count) { return Mats(all.begin() + first, all.begin() + first + count); };
+  const Model model = trained(digits(0, 2000));
+  const auto recalled = [&](const Mats& keys, const cv::Mat& mask) {
+    return std::ranges::count_if(model.run(inputs_of(keys, mask)),
+                                 [](const Record& record) { return record.flag("recalled") == true; });
+  };
+  for (const cv::Mat& mask : {cv::Mat(), mask_of({28, 28}, {0, 14, 28, 14})}) {
+    EXPECT_LE(recalled(digits(3000, 200), mask), 2);
+    EXPECT_GE(recalled(digits(0, 200), mask), 198);
+  }
+}
+
 TEST(CompletionOnData, UnseenPeopleAreEstimatedWell) {
   ENGRAM_NEEDS(data("orl"));
   const Model model = trained(faces("train", 1, 30));
