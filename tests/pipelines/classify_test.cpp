@@ -78,6 +78,28 @@ TEST(Characters, BoldGlyphsWithNoMarginAreReadInEitherInk) {
   }
 }
 
+TEST(Characters, NeitherSpecklesNorAShadowedEdgeMakeThePaperInk) {
+  const Pipeline framing = Pipeline::parse("[[stage]]\nplugin = 'frame-glyph'\n[[stage]]\nplugin = 'olam'\n", "");
+  cv::RNG random(2);
+  cv::Mat noise(128, 128, CV_8U);
+  cv::Mat page;
+  cv::copyMakeBorder(letter('A', cv::FONT_HERSHEY_DUPLEX), page, 10, 54, 30, 34, cv::BORDER_CONSTANT);
+  random.fill(noise, cv::RNG::NORMAL, 200, 5);
+  cv::Mat shadowed = noise - 0.6 * page;
+  shadowed.colRange(0, 3) = 0;
+  random.fill(noise, cv::RNG::UNIFORM, 0, 100);
+  const cv::Mat speckled = ~page ^ (noise < 20);
+
+  for (const cv::Mat& picture : {shadowed, speckled}) {
+    const Inputs inputs{.images = {from_mat(picture, "A")}};
+    const auto framed = [&](const std::string& ink) {
+      return Model::train(Pipeline(framing).set("ink", ink), inputs).run(inputs).at(0).array("key").floats();
+    };
+    EXPECT_EQ(framed("either"), framed("dark"));
+    EXPECT_NE(framed("either"), framed("light"));
+  }
+}
+
 // A bold E, cropped, is as much two dark slots on light paper.
 TEST(Characters, AGlyphWhoseInkIsInDoubtIsLearntBothWays) {
   Inputs training;

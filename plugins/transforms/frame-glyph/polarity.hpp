@@ -10,15 +10,20 @@ namespace engram::glyph {
 // With a smaller lead than this, the same character in another font may be read the other way.
 constexpr double doubt = 0.75;
 
-// For the dark pixels and for the light ones, the area of the largest box around one connected piece.
-inline std::array<int, 2> largest_pieces(const std::vector<std::uint8_t>& light, int width, int height) {
+// The connected pieces of either shade.
+struct Pieces {
+  int count = 0;
+  std::array<int, 2> largest{};  // the area of the largest box around a dark one, and around a light one
+};
+
+inline Pieces pieces_of(const std::vector<std::uint8_t>& light, int width, int height) {
   // Inside a frame of visited pixels, every pixel has eight neighbours.
   constexpr std::uint8_t visited = 2;
   const int stride = width + 2;
   std::vector<std::uint8_t> shades(static_cast<std::size_t>(stride) * (height + 2), visited);
   for (Index y = 0; y < height; ++y) std::copy_n(&light[y * width], width, &shades[(y + 1) * stride + 1]);
 
-  std::array<int, 2> largest{};
+  Pieces pieces;
   std::vector<std::pair<int, int>> open;
   for (int start = 0; start < std::ssize(shades); ++start) {
     const std::uint8_t shade = std::exchange(shades[start], visited);
@@ -40,9 +45,10 @@ inline std::array<int, 2> largest_pieces(const std::vector<std::uint8_t>& light,
         }
       }
     }
-    largest.at(shade) = std::max(largest.at(shade), (right - left + 1) * (bottom - top + 1));
+    ++pieces.count;
+    pieces.largest.at(shade) = std::max(pieces.largest.at(shade), (right - left + 1) * (bottom - top + 1));
   }
-  return largest;
+  return pieces;
 }
 
 // Positive if the ink is light, negative if it is dark, and 0 if there is nothing to decide. Ink tends to be one piece
@@ -64,7 +70,10 @@ inline double lead_of_light_ink(const Plane& picture) {
   const float slight = (highest - lowest) / 64;
   const double more_even = share(count_within(highest - slight, highest), lights) -
                            share(count_within(lowest, lowest + slight), all - lights);
-  const double by_shares = -0.8 * excess(lights, all) - 0.5 * more_even - on_border * (0.5 + on_border * on_border);
+  const double overall = excess(lights, all);
+  // The powers make a shade that is nearly everywhere, or nearly all round, count for most.
+  const double by_shares =
+      -0.8 * overall - 2 * std::pow(overall, 9) - 0.5 * on_border - std::pow(on_border, 3) - 0.5 * more_even;
   if (std::abs(by_shares) > 1 + doubt) return by_shares;  // the pieces count for 1 at most
 
   constexpr int most_across = 256;
@@ -76,8 +85,9 @@ inline double lead_of_light_ink(const Plane& picture) {
     const float* line = picture.row(y * step);
     for (Index x = 0; x < width; ++x) light[Index{y} * width + x] = is_light(line[x * step]) ? 1 : 0;
   }
-  const auto [dark_piece, light_piece] = largest_pieces(light, width, height);
-  return by_shares + static_cast<double>(light_piece - dark_piece) / (width * height);
+  const auto [count, largest] = pieces_of(light, width, height);
+  constexpr int speckled = 24;  // pieces
+  return by_shares + (count > speckled ? 0.5 : 1) * (largest[1] - largest[0]) / (width * height);
 }
 
 }  // namespace engram::glyph
