@@ -14,19 +14,19 @@ namespace {
 using boost::dll::shared_library;
 
 // Both libraries are opened at first use, since that takes milliseconds which many runs need not spend.
-const shared_library& open_for_good(const std::string& name) {
-  return *new shared_library(name, boost::dll::load_mode::search_system_folders);
+const shared_library* open_for_good(const std::string& name) {
+  return new shared_library(name, boost::dll::load_mode::search_system_folders);
 }
 
 const shared_library& openblas() {
-  static const shared_library& library = open_for_good("libopenblas.so.0");
+  static const shared_library& library = *open_for_good("libopenblas.so.0");
   static std::once_flag serial;
   std::call_once(serial, [] { library.get<void(int)>("openblas_set_num_threads")(1); });
   return library;
 }
 
 const shared_library& onednn() {
-  static const shared_library& library = open_for_good("libdnnl.so." + std::to_string(DNNL_VERSION_MAJOR));
+  static const shared_library& library = *open_for_good("libdnnl.so." + std::to_string(DNNL_VERSION_MAJOR));
   return library;
 }
 

@@ -111,7 +111,7 @@ void Dataset::decompress() {
   const Index bytes = capped_product({bits, frames_}) / 8;
   if (bytes > most_bytes) throw Error("the DICOM file's pixels are over the limit of 4 GB. Split it.");
   const DcmXfer coding(tags().getOriginalXfer());
-  if (coding.isEncapsulated()) require_memory(2.0 * static_cast<double>(bytes));
+  if (!tags().hasRepresentation(EXS_LittleEndianExplicit, nullptr)) require_memory(2.0 * static_cast<double>(bytes));
 
   if (coding.getXfer() == EXS_JPEG2000 || coding.getXfer() == EXS_JPEG2000LosslessOnly) {
     decompress_jpeg2000(bits / 8);
