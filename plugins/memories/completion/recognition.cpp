@@ -101,14 +101,16 @@ std::optional<Match> exact_copy(const Gallery& gallery, const cv::Mat& key, cons
   return Match{.row = row, .damage = wrong | ~known, .exact = true};
 }
 
-// A degraded copy, part of which is covered. What is left must hold a fair share of the stored image's detail.
+// A degraded copy, part of which is covered. What is left must hold a fair share of the detail that the stored image
+// does not share with its rival.
 std::optional<Match> covered_copy(const Gallery& gallery, const cv::Mat& key, const cv::Mat& known) {
   const Nearest nearest = Search(gallery, key, known, 24).nearest();
   const cv::Mat stored = gallery.image(nearest.row);
   const cv::Mat misfit = box_mean(difference(key, stored), 0.02 * gallery.side());
   cv::Mat covered = misfit > 2 * quantile(misfit, 0.3) + 6;
   cv::morphologyEx(covered, covered, cv::MORPH_CLOSE, cv::Mat(), {-1, -1}, cvCeil(0.03 * gallery.side()));
-  const cv::Mat detail = local_range(stored);
+  cv::Mat detail = local_range(stored);
+  if (!nearest.rivals.empty()) detail &= difference(stored, gallery.image(nearest.rivals.front())) > 0;
   if (cv::sum(detail & covered)[0] > 0.65 * cv::sum(detail)[0]) return {};
   return degraded_copy(gallery, key, nearest, ~covered);
 }
