@@ -261,6 +261,7 @@ TEST(CompletionEdges, AFrameThatAllImagesShareRecallsNothing) {
   const cv::Mat frame = ~mask_of(picture(0).size(), block);
   Mats framed = pictures(1, 60);
   for (cv::Mat& image : framed) image = covered(image, frame, picture(0));
+  EXPECT_EQ(answer(trained({framed.begin() + 1, framed.begin() + 9}), framed[0]).flag("recalled"), false);
   const Model model = trained({framed.begin(), framed.begin() + 8});
   for (const Record& record : model.run(inputs_of({framed.begin() + 8, framed.end()})))
     EXPECT_EQ(record.flag("recalled"), false);
