@@ -7,7 +7,7 @@
 
 namespace engram::host {
 
-// Paths are as written in the list, made relative to its folder.
+// Paths are those that ListFolder finds for the list's cells.
 struct ListRow {
   std::string path;
   std::string label;     // empty if the list gives none

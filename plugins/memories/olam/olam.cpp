@@ -1,5 +1,7 @@
 // Kohonen's optimal linear associative memory, M = B A⁺: the smallest map with the least squared recall error.
+#include "dual.hpp"
 #include "partial.hpp"
+#include "primal.hpp"
 #include "report.hpp"
 #include "strangers.hpp"
 #include "support/gaps.hpp"

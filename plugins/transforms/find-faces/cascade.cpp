@@ -23,11 +23,14 @@ class Integral {
       : step_(step), entries_(cv::Mat::zeros(sums.rows, (sums.cols / step + lanes + 1) * step, CV_32S)) {
     for (int y = 0; y < sums.rows; ++y) {
       const int* in = sums[y];
+      if (step == 1) {
+        std::copy_n(in, sums.cols, entries_[y]);
+        continue;
+      }
       int* even = entries_[y];
       int* odd = even + entries_.cols / 2;
-      if (step == 1) std::copy_n(in, sums.cols, even);
-      for (Index x = 0, end = step == 2 ? (sums.cols + 1) / 2 : 0; x < end; ++x) even[x] = in[2 * x];
-      for (Index x = 0, end = step == 2 ? sums.cols / 2 : 0; x < end; ++x) odd[x] = in[2 * x + 1];
+      for (Index x = 0, end = (sums.cols + 1) / 2; x < end; ++x) even[x] = in[2 * x];
+      for (Index x = 0, end = sums.cols / 2; x < end; ++x) odd[x] = in[2 * x + 1];
     }
   }
 

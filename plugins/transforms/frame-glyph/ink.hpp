@@ -94,7 +94,7 @@ inline void extract_ink(Plane& picture, std::string_view shade) {
     return;
   }
 
-  // A plain border is paper. A glyph cropped tightly has none, and paper is then the commonest shade.
+  // A plain border is paper. A glyph cropped tightly has none, and paper is then the commonest shade that is not ink.
   std::vector<float> border = border_of(picture.pixels.data(), picture.width, picture.height);
   float paper = median(border);
   const auto stray = std::ranges::count_if(border, [&](float value) { return std::abs(value - paper) > range / 4; });
